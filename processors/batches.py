@@ -1,21 +1,17 @@
 """Tools for working on many records at once, with the loop in C."""
 
-import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..schemas.errors import QingliuError
-from ..schemas.records import pick
 
 T = TypeVar("T")
 
 FEW = 64
 """Fewer records than this are done sooner one by one."""
-
-_POWERS = 10 ** np.arange(8, dtype=np.int32)[::-1]
 
 Errors = dict[int, Exception]
 """What went wrong, by place."""
@@ -42,46 +38,13 @@ def attempt(
     return results, errors
 
 
-def attempt_at(
-    where: NDArray[np.bool_], function: Callable[..., T], *columns: Sequence[Any]
-) -> tuple[Iterator[tuple[int, T]], Errors]:
-    """`attempt` on some rows only. Gives each result with its place, and the errors by place."""
-    places = np.flatnonzero(where).tolist()
-    results, errors = attempt(function, *(pick(column, places) for column in columns), blank=None)
-    done = ((place, result) for place, result in zip(places, results, strict=True) if result is not None)
-    return done, {places[at]: error for at, error in errors.items()}
-
-
 def lengths(column: Sequence[Any]) -> NDArray[np.intp]:
     return np.fromiter(map(len, column), np.intp, len(column))
 
 
-def characters(texts: Sequence[str], low: bytes, high: bytes) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """Each text as a row of ASCII codes, and whether they lie, one by one, between `low` and `high`."""
-    width, sizes = len(low), lengths(texts)
-    joined = "".join(texts).encode("ascii", "replace") + low
-    windows = np.ndarray(len(joined) - width + 1, f"V{width}", joined, strides=1)
-    rows = windows[sizes.cumsum() - sizes].view(np.uint8).reshape(-1, width)
-    floor, ceiling = (np.frombuffer(bound * len(texts), np.uint8) for bound in (low, high))
-    fits = sizes == width
-    fits[np.flatnonzero(rows.ravel() - floor > ceiling - floor) // width] = False
-    return rows, fits
-
-
-def matches(pattern: re.Pattern[str], texts: Sequence[str]) -> NDArray[np.bool_]:
-    """Which texts hold a match of a pattern that matches no line break."""
-    found = np.zeros(len(texts), np.bool_)
-    joined = "\n".join(texts)
-    if starts := [match.start() for match in pattern.finditer(joined)]:
-        found[(lengths(texts) + 1).cumsum().searchsorted(starts, "right")] = True
-    return found
-
-
-def number(rows: NDArray[np.uint8], *places: int) -> NDArray[np.int32]:
-    """The number that up to eight digits at these places spell, in each row of `characters`."""
-    digits = (rows.T[list(places)] & 15).astype(np.int32)
-    value: NDArray[np.int32] = np.einsum("i,ij", _POWERS[-len(places) :], digits)
-    return value
+def samples(values: Sequence[T]) -> Sequence[T]:
+    """A few, from all over."""
+    return values[:: len(values) // 7 + 1]
 
 
 class Memo(dict[Any, T]):

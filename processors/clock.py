@@ -1,7 +1,6 @@
 """Written times as instants in one time zone."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -10,7 +9,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from .batches import Memo, characters, number
+from .batches import Memo
+from .blobs import Blobs
+from .columnar.text import characters, number
 from .times import parse_time
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -31,6 +32,7 @@ class Clock:
         self._hours = Memo(self._whole_hour)
         self._compact_hours = Memo(partial(self._whole_hour, colon=""))
         self._offset_hours = Memo(lambda parts: None if time_format else self._whole_hour(*parts))
+        self._others = Memo(self._time_or_problem)
         self._days = Memo(self._whole_day)
         self._shown_hours = Memo(lambda hour: self._hours[self._show(hour * 3600)[:-5]])
 
@@ -46,7 +48,9 @@ class Clock:
             past, hour = _PAST_THE_HOUR[iso[2]], self._offset_hours[iso.group(1, 3)]
         if past and hour:
             return hour[0] + past[0], hour[1] + past[1]
-        return self.parse(text)
+        if isinstance(time := self._others[text], str):
+            raise ValueError(time)
+        return time
 
     def parse(self, text: str, fold: int = 0) -> Time:
         """The general rule. Raises `ValueError`. `fold=1` picks the later, where clocks went back."""
@@ -75,7 +79,7 @@ class Clock:
         moment = datetime.fromtimestamp(seconds, self._zone)
         return moment.utcoffset() != moment.replace(fold=1).utcoffset()
 
-    def read_column(self, texts: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    def read_column(self, texts: Blobs) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
         """The Unix seconds of the texts that are already spelled as they come out, and which those are."""
         rows, fits = characters(texts, b"1000-00-00 00:00:00", b"9999-19-39 29:59:59")
         day, hours = number(rows, 0, 1, 2, 3, 5, 6, 8, 9) * fits, number(rows, 11, 12)
@@ -84,6 +88,13 @@ class Clock:
         midnights = np.array(self._days.each(days.tolist()))[days.searchsorted(day)]
         seconds = midnights + hours * 3600 + number(rows, 14, 15) * 60 + number(rows, 17, 18)
         return seconds, fits & (midnights != 0) & (hours < 24)
+
+    def _time_or_problem(self, text: str) -> Time | str:
+        """Problems are remembered too: a sender's stand-in for no time comes again and again."""
+        try:
+            return self.parse(text)
+        except ValueError as error:
+            return str(error)
 
     def _whole_hour(self, head: str, offset: str = "", colon: str = ":") -> Time | None:
         """The start of the hour that `head` names, if minutes and seconds after it just add on."""

@@ -121,3 +121,10 @@ class ModelFeed(Feed[S]):
     @abstractmethod
     def probe(self) -> None:
         """Run the model, and no cache, on a harmless text. If this raises, no record is to blame."""
+
+
+def validate_table(feed: Feed[Any], table: Table, arrivals: Sequence[int]) -> Verdicts:
+    try:
+        return feed.validate_table(table, arrivals)
+    except Exception:  # a feed's faster way failed as a whole; row by row, only the record at fault does
+        return Feed.validate_table(feed, table, arrivals)

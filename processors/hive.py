@@ -11,13 +11,14 @@ import numpy as np
 import orjson
 
 from ..schemas.errors import Rejected
-from .batches import Errors, attempt, attempt_at, lengths
+from ..schemas.records import pick
+from .batches import Errors, attempt, lengths
 from .cents import quick_totals
 from .discounts import NULLS, sum_by_category, totals
-from .feed import Feed
-from .pipeline import validate_table
+from .feed import Feed, validate_table
 
 NULL = b"\\N"
+_NO_SUMS = b"\t".join([NULL] * 3)
 _BLOCK = 1 << 17
 """Larger blocks are slower: their arrays would be mapped afresh each time."""
 
@@ -88,9 +89,10 @@ def _orders(feed: Feed[Any], block: bytes, unreadable: Errors) -> tuple[bytes, E
     printed = orjson.dumps(quick, option=orjson.OPT_SERIALIZE_NUMPY)
     sums = printed[2:-2].replace(b",", b"\t").split(b"]\t[")
     doubtful[list(unreadable)] = False
-    exact, errors = attempt_at(doubtful, _exact_sums, details)
-    errors |= cut | malformed | unreadable
-    for at, three in (*exact, *dict.fromkeys(errors, b"\t".join([NULL] * 3)).items()):
+    places = np.flatnonzero(doubtful).tolist()
+    exact, failed = attempt(_exact_sums, pick(details, places), blank=b"")
+    errors = {places[at]: error for at, error in failed.items()} | cut | malformed | unreadable
+    for at, three in (*zip(places, exact, strict=True), *dict.fromkeys(errors, _NO_SUMS).items()):
         sums[at] = three
     cells[2::3] = sums
     return b"%b\t%b\t%b\n" * len(sums) % tuple(cells), errors

@@ -15,14 +15,13 @@ from msgspec import UNSET, Raw
 
 from ..schemas.errors import Rejected
 from ..schemas.records import Source, pick
-from .batches import FEW, Errors, attempt
+from .batches import FEW, Errors, attempt, samples
 from .columns import Columns, match_columns
 from .feed import Feed, Row, Table
 from .shapes import LineShape, ObjectShape
 
 MAX_DEPTH = 64
 _MAX_SHAPES, _MAX_KEYS = 64, 256
-_SAMPLES = 7
 _JSON_START = re.compile(r'[\s\ufeff]*\{\s*(?:["}]|$)')
 _NOT_BRACKETS = re.compile(r'(?:"(?:[^"\\]|\\.)*+"?|[^"\[\]{}])++', re.DOTALL)
 _decode_object = msgspec.json.Decoder(dict[str, Raw]).decode
@@ -54,8 +53,8 @@ class Parser:
 
     def __init__(self, feed: Feed[Any], source: Source) -> None:
         layout, settings = feed.layout, feed.settings
-        self._feed = feed
-        self._ref = source.ref
+        self.feed = feed
+        self.ref = source.ref
         self._may_be_json = source.separator is None
         self.encoding = source.encoding or settings.encoding or "utf-8"
         names = source.columns or settings.columns or layout.fields[: None if layout.separator else 1]
@@ -65,16 +64,17 @@ class Parser:
         self._width = len(names)
         self._arrange = self._arrangement(self._columns, self._width)
         self._utf8 = codecs.lookup(self.encoding).name == "utf-8"
+        self.reads_utf8_json = self._utf8 and self._may_be_json
         self._shapes: dict[tuple[str, ...], ObjectShape | None] = {(): None}
         self._last_names: tuple[str, ...] = ()
         self._shape: ObjectShape | LineShape | None = None
-        self._line_shape = None
+        self.line_shape = None
         if self._utf8 and len(self._separator.encode()) == 1 and not self._columns.missing:
-            self._line_shape = LineShape(layout, self._separator, self._width, self._columns, self._ref)
+            self.line_shape = LineShape(layout, self._separator, self._width, self._columns, self.ref)
 
     def table(self, values: Sequence[bytes]) -> tuple[Table, Errors]:
         """What `parse` gives for each message, column by column. One that it rejects is left blank."""
-        blank: Row = [""] * len(self._feed.layout.fields) + [None, UNSET]
+        blank: Row = [""] * len(self.feed.layout.fields) + [None, UNSET]
         if len(values) >= FEW:
             self._shape = self._shape or self._usual_shape(values)
         if self._shape is None or len(values) < FEW:
@@ -113,7 +113,7 @@ class Parser:
 
     def _fit(self, cells: list[str]) -> list[str]:
         """Bring a line to the expected width where that is not a guess."""
-        layout, width, fields = self._feed.layout, self._width, self._columns.fields
+        layout, width, fields = self.feed.layout, self._width, self._columns.fields
         surplus = len(cells) - width
         if surplus == -1 and layout.optional_last and fields.get(layout.fields[-1]) == [width - 1]:
             return [*cells, ""]
@@ -127,7 +127,7 @@ class Parser:
 
     def _arrangement(self, columns: Columns, width: int) -> Callable[[list[Any]], Row]:
         """A function that puts `width` cells in the order of a `Row`."""
-        layout, default_ref = self._feed.layout, self._ref
+        layout, default_ref = self.feed.layout, self.ref
         places = [columns.fields.get(field, [width]) for field in (*layout.fields, "ref")]
         joins = [joined for joined in places if len(joined) > 1]
         ref, kept, missing = places[-1][0], columns.kept, columns.missing
@@ -168,7 +168,7 @@ class Parser:
 
     @lru_cache(maxsize=128)  # noqa: B019 - parsers are few, and cached themselves
     def _object_plan(self, names: tuple[str, ...]) -> tuple[Columns, Callable[[list[Any]], Row]]:
-        columns = match_columns(self._feed, names)
+        columns = match_columns(self.feed, names)
         return columns, self._arrangement(columns, len(names))
 
     def _object_shape(self, names: tuple[str, ...]) -> ObjectShape | None:
@@ -178,17 +178,17 @@ class Parser:
             columns = self._object_plan(names)[0]
             if self._utf8 and not columns.missing:
                 with suppress(ValueError):
-                    self._shapes[names] = ObjectShape(self._feed.layout, names, columns, self._ref)
+                    self._shapes[names] = ObjectShape(self.feed.layout, names, columns, self.ref)
         return self._shapes.get(names)
 
     def _usual_shape(self, values: Sequence[bytes]) -> ObjectShape | LineShape | None:
         """The shape of most of a few samples."""
         shapes: list[ObjectShape | LineShape | None] = []
-        for value in values[:: len(values) // _SAMPLES + 1]:
+        for value in samples(values):
             self._last_names = ()
             with suppress(Rejected):
                 self.parse(value)
-                shapes.append(self._object_shape(self._last_names) if self._last_names else self._line_shape)
+                shapes.append(self._object_shape(self._last_names) if self._last_names else self.line_shape)
         return max(shapes, key=shapes.count, default=None)
 
 

@@ -1,7 +1,7 @@
 """Writing rejected records."""
 
 from base64 import b64encode
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -20,7 +20,7 @@ ENCODER = msgspec.json.Encoder(decimal_format="number")
 encode = ENCODER.encode
 
 
-class Refusal(NamedTuple):
+class Refusal(msgspec.Struct, gc=False):
     """A rejected record."""
 
     place: int
@@ -34,7 +34,7 @@ def refuse_all(feed: Feed[Any], stage: str, chunk: Chunk, errors: Errors) -> lis
     name, private, settings = feed.name, feed.private, feed.settings
     limit, room = -1 if chunk.source.oversize else settings.max_record, settings.max_message - HEADROOM
     encoding = chunk.source.encoding or settings.encoding or "utf-8"
-    refusals = []
+    refusals, json, write = [], bytearray(), ENCODER.encode_into  # `encode` would grow a buffer for each
     for place in sorted(errors):
         error, value = errors[place], None if private else chunk.values[place]
         reason, detail = error.args if isinstance(error, Rejected) else _accident(error, private)
@@ -44,11 +44,11 @@ def refuse_all(feed: Feed[Any], stage: str, chunk: Chunk, errors: Errors) -> lis
             reject.raw = value.decode(encoding, "replace")
             if encoding != "utf-8" or "\ufffd" in reject.raw:
                 reject.raw_base64 = b64encode(value).decode()
-        json = encode(reject)  # escapes can make it six times as long as the record
+        write(reject, json)  # escapes can make it six times as long as the record
         if value is not None and (len(value) > limit or len(json) >= room):
             start = value[:RAW_START].decode(encoding, "ignore")
-            json = encode(replace(reject, raw=start, raw_base64=None, truncated=True))
-        refusals.append(tuple.__new__(Refusal, (place, reason, json)))  # a third of the constructor's cost
+            write(replace(reject, raw=start, raw_base64=None, truncated=True), json)
+        refusals.append(Refusal(place, reason, bytes(json)))
     return refusals
 
 

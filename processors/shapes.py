@@ -5,7 +5,7 @@ that it is not sure to read as `Parser.parse` would.
 """
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 from .batches import attempt, lengths
 from .columns import Columns
 from .feed import Layout, Row, Table
+
+_Positions = NDArray[np.int64]
 
 
 class ObjectShape:
@@ -63,11 +65,10 @@ class ObjectShape:
     def table(self, values: Sequence[bytes]) -> tuple[Table, list[int]]:
         cells: list[Any] = []
         width, count, missed = len(self._blank), len(self._numeric), []
-        # Each object is taken apart as soon as it is made, while it is still in the processor's cache.
-        rows = map(astuple, map(self._decode, values))
-        while len(cells) < width * len(values):
+        decode = self._decode
+        for value in values:
             try:
-                cells += chain.from_iterable(rows)
+                cells += astuple(decode(value))  # taken apart at once, while it is in the processor's cache
             except (ValueError, msgspec.DecodeError):
                 missed.append(len(cells) // width)
                 cells += self._blank
@@ -121,30 +122,38 @@ class LineShape:
     _ODD_END = _any_of(b"\r\n")
 
     def __init__(self, layout: Layout, separator: str, width: int, columns: Columns, ref: str | None) -> None:
-        self._separator, self._width, self._kept, self._ref = separator, width, columns.kept, ref
+        self._separator, self._width, self.columns, self._ref = separator, width, columns, ref
         self._places = [columns.fields.get(field, []) for field in (*layout.fields, "ref")]
 
     def table(self, values: Sequence[bytes]) -> tuple[Table, list[int]]:
-        missed = self._odd(values)
+        missed = np.flatnonzero(self._survey(values)[1]).tolist()
         try:
             cells = self._cells(values, missed)
         except UnicodeDecodeError:
             missed = sorted({*missed, *attempt(bytes.decode, values, blank="")[1]})
             cells = self._cells(values, missed)
         table = [self._column(cells, places) for places in self._places]
-        kept = {name: cells[place :: self._width] for name, place in self._kept.items()}
+        kept = {name: cells[place :: self._width] for name, place in self.columns.kept.items()}
         return _finish(table, self._ref, kept), missed
 
-    def _odd(self, values: Sequence[bytes]) -> list[int]:
+    def spans(self, values: Sequence[bytes]) -> tuple[list[tuple[_Positions, _Positions]], NDArray[np.bool_]]:
+        """Where each cell starts and ends among the lines put end to end, and which lines are not odd."""
+        gaps, odd, firsts = self._survey(values)
+        gaps, added = np.concatenate([[-1], gaps]), np.arange(len(values))
+        edges = [gaps.take(firsts + place, mode="clip") - added for place in range(self._width + 1)]
+        return [(before + 1, after) for before, after in pairwise(edges)], ~odd
+
+    def _survey(self, values: Sequence[bytes]) -> tuple[_Positions, NDArray[np.bool_], _Positions]:
+        """With a separator after each line: the separators' places, the odd lines, and each one's first."""
         separator, sizes = self._separator.encode(), lengths(values)
         data = np.frombuffer(separator.join(values) + separator, np.uint8)
         ends = (sizes + 1).cumsum() - 1
         gaps = np.flatnonzero(data == separator[0])
-        odd = np.diff(gaps.searchsorted(ends), prepend=-1) != self._width
+        firsts = np.concatenate([[0], gaps.searchsorted(ends) + 1])
+        odd = np.diff(firsts) != self._width
         odd |= self._ODD_START[data[ends - sizes]] | self._ODD_END[data[ends - 1]]
         odd[ends.searchsorted(gaps[:-1][data[gaps[:-1] + 1] == ord('"')])] = True
-        places: list[int] = np.flatnonzero(odd).tolist()
-        return places
+        return gaps, odd, firsts[:-1]
 
     def _cells(self, values: Sequence[bytes], missed: Sequence[int]) -> list[str]:
         separator, lines = self._separator.encode(), list(values)

@@ -14,7 +14,7 @@ import numpy as np
 from ..processors import pipeline
 from ..processors.columns import match_columns
 from ..processors.feed import Feed, ModelFeed
-from ..processors.pipeline import Passed, Refusal
+from ..processors.pipeline import Refusal
 from ..processors.registry import load_feed
 from ..processors.window import Window
 from ..schemas.errors import UsageError
@@ -72,13 +72,7 @@ class Worker:
     def finish(self, work: tuple[list[Chunk], list[bytes]]) -> tuple[list[bytes], list[bytes | Exception]]:
         """The rejects of these duplicates, and what the model makes of these interim records."""
         copies, pending = work
-        refusals = [
-            refusal
-            for chunk in copies
-            for refusal in pipeline.refuse_duplicates(
-                self._feed, Passed(chunk, b"", ()), range(len(chunk.values))
-            )
-        ]
+        refusals = [refusal for chunk in copies for refusal in pipeline.refuse_duplicates(self._feed, chunk)]
         results = pipeline.enrich(self._model, pending) if pending else []
         lines = iter(self._clean.render([result for result in results if isinstance(result, bytes)]))
         return self.render(refusals), [next(lines) if isinstance(each, bytes) else each for each in results]

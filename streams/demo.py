@@ -16,6 +16,7 @@ import orjson
 from msgspec.structs import replace
 
 from ..processors import pipeline
+from ..processors.blobs import Blobs
 from ..processors.feed import Feed, ModelFeed
 from ..processors.registry import feed_names, load_feed
 from ..schemas.errors import ModelError
@@ -132,7 +133,7 @@ class _Sender:
                 began, outbox = time.monotonic(), Outbox(self._feed.shared)
                 swell = 1 + 0.3 * math.sin(phase + step / 14) + 0.15 * math.sin(step / 6)
                 values = list(islice(self._records, math.ceil(usual * swell)))
-                outbox.add(topology.raw, step % self._feed.shared.partitions, values)
+                outbox.add(topology.raw, step % self._feed.shared.partitions, Blobs.of(values))
                 await writer.commit(outbox)
                 self._latest = [*self._latest, *values][-30:]
                 if stop.is_set():
@@ -148,7 +149,7 @@ def _examples_of(feed: Feed[Any], values: list[bytes]) -> list[Example]:
     """A clean record does not say what it came from, so these go through the same rules once more."""
     passed, refusals = pipeline.validate(feed, Chunk(values, [now()] * len(values)))
     records = pipeline.enrich(feed, passed.records) if isinstance(feed, ModelFeed) else passed.records
-    outcomes = [(raw, record, True) for raw, record in zip(passed.chunk.values, records, strict=True)]
+    outcomes = [(raw, record, True) for raw, record in zip(passed.originals, records, strict=True)]
     outcomes += [(values[refusal.place], refusal.json, False) for refusal in refusals]
     return [
         Example(raw.decode(errors="replace"), orjson.loads(json), clean)

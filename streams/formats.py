@@ -1,24 +1,31 @@
-"""What the internal topics hold. Users keep these across releases: a change needs a new `FORMAT`.
+"""What the internal topics hold. Users keep these across releases: a change needs a new format number.
 
-| topic           | message                                                       |
-|-----------------|---------------------------------------------------------------|
-| staged, pending | an `Envelope` as MessagePack                                  |
-| state           | the window's entries (`processors.window.ENTRY`), end to end  |
-| ledger          | a `Checkpoint` or a run's `Plan`, as JSON                     |
-| redriven        | a `Taken` as MessagePack                                      |
+| topic           | format | message                                                      |
+|-----------------|--------|--------------------------------------------------------------|
+| staged, pending | 2      | an `Envelope` as MessagePack, its columns as `_flatten` says |
+|                 | 1      | the same, with a `_Listed` for its `Passed`                  |
+| state           | 1      | the window's entries (`processors.window.ENTRY`), end to end |
+| ledger          | 1      | a `Checkpoint` or a run's `Plan`, as JSON                    |
+| redriven        | 1      | a `Taken` as MessagePack                                     |
 
-Each starts with the format's number as one ASCII digit.
+Each starts with its format's number as one ASCII digit.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
+import lz4.frame
 import msgspec
+import numpy as np
 from msgspec import Struct
 
-from ..processors.pipeline import Passed
+from ..processors.blobs import Blobs
+from ..processors.passed import TAG, Passed
 from ..schemas.errors import BrokerError
+from ..schemas.records import Chunk
+from .kafka.outbox import compress_lz4
 
-FORMAT = b"1"
+_FORMAT, _FLAT_ENVELOPE = b"1", b"2"
 LATENCY_BUCKETS = (0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
 """Upper bounds in seconds of a checkpoint's `latency`, which has one more count for all above."""
 _ENVELOPE_BYTES = 1_000_000
@@ -103,35 +110,70 @@ class Taken(Struct):
     """So that a reject is not taken for an earlier one, should the topic be recreated."""
 
 
+class _Listed(Struct):
+    """A `Passed` in format 1."""
+
+    chunk: Chunk
+    digests: bytes
+    records: list[bytes]
+
+
+class _ListedEnvelope(Struct):
+    passed: _Listed | None = None
+    mark: Mark | None = None
+    warm: bool = False
+
+
 def stamp(body: bytes) -> bytes:
-    return FORMAT + body
+    return _FORMAT + body
 
 
 def body_of(message: bytes | None, topic: str) -> memoryview:
-    if not message or message[:1] != FORMAT:
+    if not message or message[:1] != _FORMAT:
         raise BrokerError(
             f"{topic} holds a message in an unknown format: a newer Qingliu or another program wrote it"
         )
     return memoryview(message)[1:]
 
 
-def pack(envelope: Envelope) -> Iterator[bytearray]:
+def pack(envelope: Envelope) -> Iterator[bytes]:
     """One message, or several if it would be large."""
-    message = bytearray(FORMAT)
-    _encode_into(envelope, message, len(FORMAT))
     passed = envelope.passed
-    if len(message) <= _ENVELOPE_BYTES or not passed or len(passed.records) == 1:
-        yield message
+    size = (
+        int(passed.records.sizes.sum() + passed.originals.sizes.sum()) + passed.tags.nbytes if passed else 0
+    )
+    if not passed or len(passed) == 1 or size <= _ENVELOPE_BYTES:
+        yield _FLAT_ENVELOPE + _encode(envelope)
         return
-    size = len(passed.records)
-    step = max(1, size * _ENVELOPE_BYTES * 3 // (4 * len(message)))
-    for start in range(0, size, step):
-        yield from pack(Envelope(passed.take(range(start, min(start + step, size))), warm=envelope.warm))
+    for places in np.array_split(np.arange(len(passed)), min(len(passed), size // _ENVELOPE_BYTES + 1)):
+        yield from pack(Envelope(passed.take(places), warm=envelope.warm))
 
 
 def unpack(message: bytes, topic: str) -> Envelope:
-    return _decode(body_of(message, topic))
+    if message and message[:1] == _FLAT_ENVELOPE:
+        return _decode(memoryview(message)[1:])
+    old = msgspec.msgpack.decode(body_of(message, topic), type=_ListedEnvelope)
+    if not old.passed:
+        return Envelope(None, old.mark, old.warm)
+    chunk, records = old.passed.chunk, Blobs.of(old.passed.records)
+    originals, places = Blobs.of([value or b"" for value in chunk.values]), np.arange(len(records))
+    return Envelope(Passed.of(chunk, places, originals, old.passed.digests, records), old.mark, old.warm)
 
 
-_encode_into = msgspec.msgpack.Encoder().encode_into
-_decode = msgspec.msgpack.Decoder(Envelope).decode
+def _flatten(column: Any) -> list[bytes]:
+    """LZ4 frames: one for tags, and for blobs one of their sizes, in 32 bits each, and one of their bytes.
+
+    Compressed here rather than by Kafka, an envelope is small while it is copied, and the broker need
+    not open it.
+    """
+    parts = (column.sizes.astype("<u4"), column.data) if isinstance(column, Blobs) else (column,)
+    return [*map(compress_lz4, parts)]
+
+
+def _unflatten(kind: type, frames: list[bytes]) -> Any:
+    first, *data = map(lz4.frame.decompress, frames)
+    return Blobs.cut(data[0], np.frombuffer(first, "<u4")) if kind is Blobs else np.frombuffer(first, TAG)
+
+
+_encode = msgspec.msgpack.Encoder(enc_hook=_flatten).encode
+_decode = msgspec.msgpack.Decoder(Envelope, dec_hook=_unflatten).decode

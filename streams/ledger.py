@@ -78,7 +78,7 @@ class Ledger:
 
     def write(self, outbox: Outbox, entry: Checkpoint | Plan) -> None:
         key = entry.key if isinstance(entry, Checkpoint) else _PLAN
-        outbox.add(self.topology.ledger, 0, [stamp(msgspec.json.encode(entry))], [key])
+        outbox.put(self.topology.ledger, 0, stamp(msgspec.json.encode(entry)), key)
 
     def offsets(self, stage: str) -> dict[int, int]:
         """The next offset of each partition that the stage has begun."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
-from operator import attrgetter
+from typing import Any, cast
 
 import msgspec
 
+from ..processors.blobs import Blobs
 from ..processors.rejects import HEADROOM
 from ..schemas.records import Chunk, Source
-from .kafka import Fetched, Message, Outbox
-from .kafka.outbox import encode_headers
+from .kafka import Columns, Fetched, Outbox
 
 SOURCE, LINE = "qingliu.source", "qingliu.line"
 _MAX_SOURCE_BYTES = HEADROOM * 3 // 4
@@ -18,30 +18,29 @@ _MAX_SOURCE_BYTES = HEADROOM * 3 // 4
 
 
 def add_chunk(outbox: Outbox, topic: str, partition: int, chunk: Chunk) -> None:
-    headers = {SOURCE: [msgspec.json.encode(chunk.source)] * len(chunk.values)}
+    headers: dict[bytes, Blobs | bytes] = {SOURCE.encode(): msgspec.json.encode(chunk.source)}
     if chunk.lines:
-        headers[LINE] = [b"%d" % line for line in chunk.lines]
-    outbox.add(topic, partition, chunk.values, headers=encode_headers(headers))
+        headers[LINE.encode()] = Blobs.of([b"%d" % line for line in chunk.lines])
+    outbox.add(topic, partition, Blobs.of(cast(Sequence[bytes], chunk.values)), headers=headers)
 
 
-def chunks_of(fetched: Fetched, messages: Sequence[Message], arrivals: Sequence[int]) -> Iterator[Chunk]:
+def chunks_of(fetched: Fetched, messages: Columns, arrivals: Sequence[int]) -> Iterator[Chunk]:
     """Some of a fetch's messages, as a chunk for each run with one source."""
-    headers, start = list(map(attrgetter("headers"), messages)), 0
-    sources: list[bytes | None] = [None] * len(headers)
-    if any(headers):
-        sources = [each[0][1] if each and each[0][0] == SOURCE else None for each in headers]
+    sources: Sequence[bytes | None] = [None] * len(messages.headers)
+    if any(messages.headers):
+        sources = [each[0][1] if each and each[0][0] == SOURCE else None for each in messages.headers]
+    end = 0
     for source, run in groupby(sources):
-        end = start + len(list(run))
+        part = slice(end, end := end + len(list(run)))
         yield Chunk(
-            list(map(attrgetter("value"), messages[start:end])),
-            arrivals[start:end],
+            messages.values[part],
+            arrivals[part],
             _source(source),
-            _lines(messages[start:end]) if source else (),
+            _lines(messages.headers[part]) if source else (),
             fetched.topic,
             fetched.partition,
-            _offsets(messages[start:end]),
+            _offsets(messages.offsets[part]),
         )
-        start = end
 
 
 @lru_cache(maxsize=256)
@@ -56,14 +55,14 @@ def _source(header: bytes | None) -> Source:
     return source if source.encoding in (None, "utf-8") else Source()
 
 
-def _offsets(messages: Sequence[Message]) -> Sequence[int]:
-    unbroken = range(messages[0].offset, messages[-1].offset + 1)
-    return list(unbroken) if len(unbroken) == len(messages) else [message.offset for message in messages]
+def _offsets(offsets: list[int]) -> Sequence[int]:
+    unbroken = range(offsets[0], offsets[-1] + 1)
+    return unbroken if len(unbroken) == len(offsets) else offsets
 
 
-def _lines(messages: Sequence[Message]) -> Sequence[int]:
+def _lines(headers: Sequence[Any]) -> Sequence[int]:
     try:
-        lines = [int(message.headers[1][1]) for message in messages]
+        lines = [int(each[1][1]) for each in headers]
     except (IndexError, TypeError, ValueError):
         return ()
     return lines if 0 <= min(lines) <= max(lines) < 1 << 62 else ()

@@ -14,10 +14,11 @@ from msgspec.structs import replace
 
 from ..processors import pipeline
 from ..processors.feed import ModelFeed
-from ..processors.pipeline import NER, Passed
+from ..processors.passed import Passed
+from ..processors.pipeline import NER
 from ..schemas.records import Chunk, Origin, Reject, Source
 from .formats import Checkpoint, Taken, body_of, stamp
-from .kafka import EARLIEST, LATEST, Cluster, Fetched, Message, Outbox, Writer
+from .kafka import EARLIEST, LATEST, Cluster, Columns, Fetched, Message, Outbox, Writer
 from .ledger import REDRIVE, Ledger
 from .outputs import as_reject
 from .raw import chunks_of
@@ -73,13 +74,13 @@ async def redrive(
             candidates = _candidates(topology, fetched, taken[fetched.partition], reasons)
             async for topic, passed, owners in _retry(cluster, topology, candidates, tally):
                 outcome = Outcome(topology, partitions, checkpoints[topic], outbox)
-                passed.chunk.arrivals = [writer.now() if writer else 0] * len(owners)
+                passed.arrivals[:] = writer.now() if writer else 0
                 outcome.send_by_key(topic, passed)
                 outcome.checkpoint.took += len(owners)
                 entry.offsets += [owner.message.offset for owner in owners]
                 entry.timestamps += [owner.message.timestamp for owner in owners]
             if entry.offsets:
-                outbox.add(topology.redriven, 0, [stamp(msgspec.msgpack.encode(entry))])
+                outbox.put(topology.redriven, 0, stamp(msgspec.msgpack.encode(entry)))
                 await commit(outbox)
             done[fetched.partition] = fetched.offset
             report(sum(done.values()) - sum(firsts.values()), sum(ends.values()) - sum(firsts.values()))
@@ -145,7 +146,7 @@ def _pass_the_model(topology: Topology, passed: Passed, places: list[int]) -> li
     if not places or not isinstance(topology.feed, ModelFeed):
         return []
     topology.feed.load()
-    results = pipeline.enrich(topology.feed, passed.take(places).records)
+    results = pipeline.enrich(topology.feed, list(passed.records.take(places)))
     return [place for place, result in zip(places, results, strict=True) if isinstance(result, bytes)]
 
 
@@ -196,5 +197,5 @@ async def _read_back(
         if next_wanted >= offset:
             (fetched,) = await cluster.fetch(origin.topic, {origin.partition: next_wanted})
             offset, messages = fetched.offset, [each for each in fetched.messages if each.offset in wanted]
-            for chunk in chunks_of(fetched, messages, [now()] * len(messages)):
+            for chunk in chunks_of(fetched, Columns().extend(messages), [now()] * len(messages)):
                 yield chunk, [wanted[each] for each in chunk.offsets]

@@ -100,4 +100,4 @@ def _redriven(messages: Iterable[Message]) -> Mapping[str, int]:
 
 def _carried(messages: Iterable[Message]) -> Mapping[str, int]:
     envelopes = (unpack(message.value, "an internal topic") for message in messages)
-    return {"in_flight": sum(len(each.passed.records) for each in envelopes if each.passed and not each.warm)}
+    return {"in_flight": sum(len(each.passed) for each in envelopes if each.passed and not each.warm)}

@@ -59,6 +59,6 @@ def _clean_ids(messages: list[bytes]) -> dict[int, bytes]:
     chunk = Chunk(messages, [0] * len(messages), offsets=range(len(messages)))
     passed, _ = pipeline.validate(load_feed("calls", Settings()), chunk)
     first: dict[bytes, int] = {}
-    for place, record in zip(passed.chunk.offsets, passed.records, strict=True):
+    for place, record in zip(passed.chunk().offsets, passed.records, strict=True):
         first.setdefault(record[pipeline.ID_IN_JSON], place)
     return {place: key for key, place in first.items()}

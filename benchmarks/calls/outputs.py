@@ -59,7 +59,7 @@ def cleaned(messages: Sequence[bytes]) -> Outputs:
             else:
                 seen.add(key)
                 outputs.add_clean(key, record)
-        for refusal in refusals + pipeline.refuse_duplicates(feed, passed, duplicates):
+        for refusal in refusals + pipeline.refuse_duplicates(feed, passed.chunk(duplicates)):
             outputs.add_rejected(None, refusal.json)
     return outputs
 

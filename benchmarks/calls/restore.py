@@ -38,7 +38,8 @@ async def _restore(topology: Topology, keys: int) -> tuple[int, float]:
             logged[partition] += MESSAGES_A_TRANSACTION * KEYS_A_MESSAGE
             outbox, size = Outbox(settings), KEYS_A_MESSAGE * ENTRY.itemsize
             messages = [stamp(os.urandom(size)) for _ in range(MESSAGES_A_TRANSACTION)]
-            outbox.add(topology.state, partition, messages)
+            for message in messages:
+                outbox.put(topology.state, partition, message)
             ledger.write(
                 outbox, Checkpoint(DEDUPLICATE, topology.staged, partition, 0, keys=logged[partition])
             )

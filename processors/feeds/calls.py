@@ -3,22 +3,24 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property, partial
-from itertools import groupby, repeat
-from operator import eq, itemgetter
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
+from typing import NoReturn
 
 import numpy as np
 from msgspec.json import encode
-from numpy.typing import NDArray
 
 from ...dicts.columns import column_names
-from ...dicts.ranges import Ranges, load_ranges
+from ...dicts.ranges import NOWHERE, Place, Ranges, load_ranges
 from ...schemas.calls import KEY_FIELDS, REASONS, Call, CallSettings
 from ...schemas.errors import Rejected
 from ...schemas.settings import Settings
-from ..batches import FEW, Errors, Memo, attempt_at, characters, matches, number
+from ..batches import Memo
+from ..blobs import Blobs, Numbers
 from ..clock import Clock, Time
-from ..feed import Feed, Layout, Row, Table, Verdicts
+from ..columnar.feed import ColumnFeed, Parts, Sieve
+from ..columnar.text import characters, matches, number
+from ..feed import Layout, Row
 from ..numbers import DIAL_PREFIXES, is_plain_mobile, read_number
 from ..times import parse_duration
 
@@ -29,7 +31,7 @@ _LONGEST = 1 << 40
 """Longer than the calendar, and safe in numpy."""
 
 
-class Calls(Feed[CallSettings]):
+class Calls(ColumnFeed[CallSettings]):
     name = "calls"
     layout = Layout(
         fields=(
@@ -50,8 +52,11 @@ class Calls(Feed[CallSettings]):
         super().__init__(settings, shared)
         self._clock = Clock(settings.timezone, settings.time_format)
         self._prefixes = DIAL_PREFIXES if settings.strip_prefixes is None else settings.strip_prefixes
+        self._short = Memo(lambda text: read_number(text, settings.default_area_code, self._prefixes))
         self._blocked = re.compile(_any_of(settings.blocked) if settings.blocked else "^,")
+        self._blocked_bytes = re.compile(self._blocked.pattern.encode())
         self._durations, self._locations = Memo(_seconds), Memo(_given)
+        self._location_jsons = Memo(lambda text: encode(_given(text)))
         # A key is a JSON array of these, with times in Unix seconds. Its digest is stored, as `id`.
         places = [place for place, field in enumerate(KEY_FIELDS) if field in settings.key]
         self._key = itemgetter(*places) if places[1:] else itemgetter(slice(places[0], places[0] + 1))
@@ -60,7 +65,7 @@ class Calls(Feed[CallSettings]):
     def validate(self, row: Row, arrival: int) -> tuple[bytes, Call]:
         _, _, caller, callee, start, end, duration, origin, destination, ref, extra = row
         if self._needs_ref and ref is None:
-            raise Rejected("missing_field", "ref: empty, and the key needs it")
+            _no_ref()
         caller = caller if is_plain_mobile(caller) else self._number("caller", caller)
         callee = callee if is_plain_mobile(callee) else self._number("callee", callee)
         self._check_parties(caller, callee)
@@ -77,7 +82,10 @@ class Calls(Feed[CallSettings]):
         )  # fmt: skip
 
     def _number(self, field: str, text: str) -> str:
-        found = read_number(text, self.settings.default_area_code, self._prefixes)
+        if len(text) < 7:  # service numbers, extensions and words for nothing are few, and come often
+            found = self._short[text]
+        else:
+            found = read_number(text, self.settings.default_area_code, self._prefixes)
         if found is None:
             if not _given(text):
                 raise Rejected("missing_field", f"{field}: empty")
@@ -127,57 +135,98 @@ class Calls(Feed[CallSettings]):
                 raise Rejected("bad_time", f"{field}: {error}") from None
             return None
 
-    def validate_table(self, table: Table, arrivals: Sequence[int]) -> Verdicts:
+    def validate_columns(
+        self, fields: Sequence[Blobs], refs: Blobs | bytes, sieve: Sieve
+    ) -> tuple[Parts, Parts]:
         """The steps of `validate`, a column at a time. Each takes only its odd rows to the general rule."""
-        _, _, callers, callees, starts, ends, durations, origins, destinations, refs, extras = table
-        if len(arrivals) < FEW or (self._needs_ref and None in refs):
-            return super().validate_table(table, arrivals)
-        callers, here, bad_callers = self._parties("caller", callers, origins)
-        callees, there, bad_callees = self._parties("callee", callees, destinations)
-        suspect = np.fromiter(map(eq, callers, callees), np.bool_, len(callers))
-        suspect |= matches(self._blocked, callers) | matches(self._blocked, callees)
-        _, bad_pairs = attempt_at(suspect, self._check_parties, callers, callees)
-        (began, starts, ended, ends, durations), bad_spans = self._spans(starts, ends, durations)
+        _, _, callers, callees, starts, ends, durations, origins, destinations = fields
+        if self._needs_ref:
+            refs = Blobs.join(Blobs.blank(len(callers)), refs)
+            sieve.ask(refs.equal(b"null"), lambda _: _no_ref(), refs)
+        callers, here = self._parties("caller", callers, sieve)
+        callees, there = self._parties("callee", callees, sieve)
+        blocked = matches(self._blocked_bytes, Blobs.join(callers, b",", callees, b"\n"))
+        sieve.ask(blocked | callers.equal(callees), self._check_parties, callers, callees)
+        began, starts, ended, ends, durations = self._spans(starts, ends, durations, sieve)
 
-        key_columns = self._key((callers, callees, began, ended, durations, here[0], there[0], refs))
-        keys = map(encode, zip(*key_columns, strict=True))
-        calls = map(Call, repeat(""), refs, extras, callers, callees, starts, ends, durations, *here, *there)
-        return list(keys), calls, bad_spans | bad_pairs | bad_callees | bad_callers
+        origins, destinations = self._located(origins, here), self._located(destinations, there)
+        key: Parts = []
+        for part in self._key((callers, callees, began, ended, durations, origins, destinations, refs)):
+            json = Blobs.of_numbers(part) if isinstance(part, np.ndarray) else part
+            key += (b",", b'"', json, b'"') if part is callers or part is callees else (b",", json)
+        return [b"[", *key[1:], b"]"], [
+            b',"caller":"', callers, b'","callee":"', callees,
+            b'","start":"', starts, b'","end":"', ends, b'","duration":', durations,
+            b',"caller_location":', origins, self._places.caller.take(here),
+            b',"callee_location":', destinations, self._places.callee.take(there), b"}",
+        ]  # fmt: skip
 
-    def _parties(self, field: str, texts: list[str], sent: list[str]) -> tuple[list[str], Table, Errors]:
-        """The numbers; their locations, provinces, cities and operators; and those that are no number."""
+    def _parties(self, field: str, texts: Blobs, sieve: Sieve) -> tuple[Blobs, Numbers]:
+        """The numbers, and where each stands in `_places`."""
         rows, plain = characters(texts, b"13000000000", b"19999999999")
-        places = np.frombuffer(self._ranges.index, np.uint16).take(number(rows, *range(7)) * plain)
-        provinces, cities, operators = self._place_columns.take(places, axis=1).tolist()
-        numbers, locate = texts.copy(), self._ranges.locate
-        found, errors = attempt_at(~plain, partial(self._number, field), texts)
-        for at, digits in found:
-            numbers[at] = digits
-            provinces[at], cities[at], _, _, operators[at] = locate(digits)
-        given = zip(self._locations.each(sent), provinces, strict=True)
-        locations = [location or province for location, province in given]
-        return numbers, [locations, provinces, cities, operators], errors
+        index = np.frombuffer(self._ranges.index, np.uint16)
+        places = index.take(number(rows, *range(7)) * plain).astype(np.int64)
+        odd, numbers = sieve.ask(~plain, partial(self._number, field), texts)
+        places[odd] = [self._places.number_of(self._ranges.locate(each)) for each in numbers]
+        return texts.replace(odd, Blobs.of_texts(numbers)), places
 
-    def _spans(self, starts: list[str], ends: list[str], durations: list[Any]) -> tuple[Table, Errors]:
+    def _spans(
+        self, starts: Blobs, ends: Blobs, durations: Blobs, sieve: Sieve
+    ) -> tuple[Numbers, Blobs, Numbers, Blobs, Blobs]:
         """What `_span` gives, as columns."""
-        (first, good_start), (last, good_end) = map(self._clock.read_column, (starts, ends))
-        durations = self._durations.each(durations)
-        seconds = np.array([duration or 0 for duration in durations])
-        plain = good_start & good_end & (last >= first) & (seconds > 0) & (seconds <= last - first + SLACK)
-        found, errors = attempt_at(~plain, self._span, starts, ends, durations)
-        began, starts, ended, ends = first.tolist(), starts.copy(), last.tolist(), ends.copy()
-        for at, span in found:
-            began[at], starts[at], ended[at], ends[at], durations[at] = span
-        return [began, starts, ended, ends, durations], errors
+        (began, good_start), (ended, good_end) = map(self._clock.read_column, (starts, ends))
+        spellings, which = durations.distinct()
+        given = self._durations.each(spellings.texts())
+        seconds = np.array([duration or 0 for duration in given])[which]
+        plain = good_start & good_end & (ended >= began) & (seconds > 0) & (seconds <= ended - began + SLACK)
+        odd, spans = sieve.ask(~plain, self._span, starts, ends, np.array(given, object)[which])
+        if spans:
+            began[odd], shown_starts, ended[odd], shown_ends, seconds[odd] = zip(*spans, strict=True)
+            starts = starts.replace(odd, Blobs.of_texts(shown_starts))
+            ends = ends.replace(odd, Blobs.of_texts(shown_ends))
+        return began, starts, ended, ends, Blobs.of_numbers(seconds)
+
+    def _located(self, sent: Blobs, places: Numbers) -> Blobs:
+        """Each location as JSON: as it was sent, or else the number's province."""
+        spellings, which = sent.distinct()
+        given = Blobs.of(self._location_jsons.each(spellings.texts()))
+        choices = Blobs.chain([given, self._places.provinces])
+        return choices.take(np.where(given.sizes[which] > len('""'), which, len(given) + places))
 
     @cached_property
     def _ranges(self) -> Ranges:
         return load_ranges(self.shared)
 
     @cached_property
-    def _place_columns(self) -> NDArray[np.object_]:
-        provinces, cities, _, _, operators = zip(*self._ranges.places, strict=True)
-        return np.array([provinces, cities, operators], object)
+    def _places(self) -> "_Places":
+        return _Places(self._ranges)
+
+
+class _Places:
+    """The JSON of every place, numbered as the ranges number them."""
+
+    def __init__(self, ranges: Ranges) -> None:
+        places = [*ranges.places, *ranges.areas.values(), NOWHERE]
+        self._numbers = {place: number for number, place in enumerate(places)}
+        provinces, cities, _, _, operators = (
+            Blobs.of([*map(encode, each)]) for each in zip(*places, strict=True)
+        )
+        self.provinces = provinces
+        self.caller, self.callee = (
+            Blobs.join(
+                *(b',"%b_province":' % party, provinces, b',"%b_city":' % party, cities),
+                *(b',"%b_operator":' % party, operators),
+            )
+            for party in (b"caller", b"callee")
+        )
+
+    def number_of(self, place: Place) -> int:
+        """One that is not listed has an area code and nothing else."""
+        return self._numbers.get(place) or self._numbers[NOWHERE]
+
+
+def _no_ref() -> NoReturn:
+    raise Rejected("missing_field", "ref: empty, and the key needs it")
 
 
 def _any_of(runs: Collection[str]) -> str:

@@ -19,8 +19,8 @@ DIAL_PREFIXES = FACTS.dial_prefixes
 
 _DEFAULTS = Settings()
 _SHORTEST = 3
-_is_botched_mobile = re.compile(r"1[3-9](?:[0-9]{7,8}|[0-9]{10})").fullmatch
-"""A digit too few or too many: the commonest wrong number, and no other kind's shape."""
+_is_botched_mobile = re.compile(r"1[3-9](?:[0-9]{7,8}|[0-9]{10})|1[0-2][0-9]{9}").fullmatch
+"""A digit too few, too many or wrong: the commonest wrong numbers, and no other kind's shape."""
 _is_usual = USUAL.fullmatch
 _needs_care = re.compile(f"[<&{INVISIBLE}{FOLDED}{NUMERALS}]").search
 _THOUSANDS = re.compile(r"\s*+(1[3-9](?:,\d{3}){3})(?:\.0+)?\s*+", re.ASCII)
@@ -61,9 +61,11 @@ def read_number(
     if usual := _is_usual(field):
         kind: Any = usual.lastgroup
         return usual[kind].replace("-", "").replace(" ", ""), kind
+    if _is_botched_mobile(field):
+        return None
     text = fold(strip_markup(field)) if _needs_care(field) else field
     digits = digits_of(text)
-    if len(digits) < _SHORTEST or _is_botched_mobile(text):
+    if len(digits) < _SHORTEST:
         return None
     prefix = digits[:-11].removeprefix("00").removeprefix("86")
     dialled = prefix and is_plain_mobile(digits[-11:]) and not any(map(str.isalpha, text))

@@ -75,8 +75,8 @@ class Feeder:
                     self._turn = (self._turn + 1) % self._partitions
                     add_chunk(outbox, self.topic, self._turn, chunk)
                     count += len(chunk.values)
-                values, keys = [*map(encode_place, places.values())], [*map(bytes, places)]
-                outbox.add(self._topology.positions, 0, values, keys)
+                for key, place in places.items():
+                    outbox.put(self._topology.positions, 0, encode_place(place), bytes(key))
                 await writer.commit(outbox)
                 self.loaded += count
 

@@ -1,8 +1,9 @@
 """Kafka as Qingliu uses it: read committed batches, write whole transactions, manage topics."""
 
 from .cluster import Cluster, TopicSpec
-from .fetched import Fetched, Message
+from .fetched import Fetched
 from .log import EARLIEST, LATEST, Log, recreated
+from .messages import Columns, Message
 from .outbox import Outbox
 from .writer import Position, Writer
 
@@ -10,6 +11,7 @@ __all__ = [
     "EARLIEST",
     "LATEST",
     "Cluster",
+    "Columns",
     "Fetched",
     "Log",
     "Message",

@@ -60,13 +60,18 @@ class Log:
         return found
 
     async def fetch(
-        self, topic: str, offsets: Mapping[int, int], wait: float = 0, stops: Mapping[int, int] | None = None
+        self,
+        topic: str,
+        offsets: Mapping[int, int],
+        wait: float = 0,
+        stops: Mapping[int, int] | None = None,
+        size: int = FETCH_BYTES,
     ) -> list[Fetched]:
         """One batch from each partition, ending before its stop. Waits up to `wait` seconds for messages."""
 
         def request(partitions: Sequence[int]) -> FetchRequest:
-            wanted = [(topic, [(p, offsets[p], FETCH_BYTES) for p in partitions])]
-            return FetchRequest(int(wait * 1000), 1, 16 * FETCH_BYTES, _READ_COMMITTED, wanted)
+            wanted = [(topic, [(p, offsets[p], size) for p in partitions])]
+            return FetchRequest(int(wait * 1000), 1, 16 * size, _READ_COMMITTED, wanted)
 
         batches = []
         answers = await self._ask_leaders(topic, offsets, request, allow=errors.OffsetOutOfRangeError)

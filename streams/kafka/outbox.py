@@ -7,20 +7,18 @@ as it is added, and only compressed batches wait for the commit.
 
 import struct
 import time
-from bisect import bisect
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
-from itertools import accumulate, repeat
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 
 import google_crc32c
 import lz4.frame
+import numpy as np
 from aiokafka.codec import zstd_encode
+from numpy.typing import NDArray
 
-from ...processors.batches import Memo
+from ...processors.blobs import Blobs
 from ...schemas.settings import Settings
-
-Column = Sequence[bytes | bytearray | None]
 
 PREAMBLE = struct.Struct(">qiibI")
 """The start of a batch: base offset, length from the next field on, leader epoch, format, CRC of the rest."""
@@ -30,11 +28,13 @@ _TRANSACTIONAL = 0x10
 _BATCH_BYTES = 950_000
 _BATCH_MESSAGES = 8192
 """With their framing, these stay under Kafka's default message limit, which holds for a whole batch."""
-_STEP = 512
-"""Messages to frame at once. Those that turn out not to fit are framed again."""
+_LEAD = b"\0\0"
+"""A message's attributes, and its timestamp relative to the batch's."""
+
+compress_lz4: Callable[..., bytes] = partial(lz4.frame.compress, compression_level=-8, block_linked=False)
 _CODECS: dict[str, tuple[int, Callable[[bytes], bytes]]] = {
     "none": (0, bytes),
-    "lz4": (3, partial(lz4.frame.compress, compression_level=-8, block_linked=False, store_size=False)),
+    "lz4": (3, partial(compress_lz4, store_size=False)),
     "zstd": (4, partial(zstd_encode, level=1)),
 }
 
@@ -47,53 +47,37 @@ def _varint(number: int) -> bytes:
     return bytes([*digits, rest])
 
 
-_VARINTS = Memo(_varint)
-_NULL, _NO_HEADERS = _varint(-1), _varint(0)
-_LEADS = Memo(lambda place: b"\0\0" + _varint(place))
-"""A message's attributes, and its timestamp and offset relative to the batch's."""
+@cache
+def _small_varints() -> Blobs:
+    return Blobs.of([*map(_varint, range(_BATCH_MESSAGES))])
 
 
-def encode_headers(headers: Mapping[str, Column]) -> list[bytes]:
-    """For `Outbox.add`, given each header's value in every message."""
-    columns: list[Iterable[bytes]] = [repeat(_varint(len(headers)))]
-    for name, values in headers.items():
-        columns += repeat(_varint(len(name.encode())) + name.encode()), *_sized(values)
-    return list(map(b"".join, zip(*columns, strict=False)))
+def _varints(numbers: NDArray[np.int64]) -> Blobs:
+    if numbers.max(initial=0) < _BATCH_MESSAGES:
+        return _small_varints().take(numbers)
+    return Blobs.of([*map(_varint, numbers.tolist())])
 
 
-def _sized(column: Column) -> tuple[Iterable[bytes], Iterable[Any]]:
-    """Each item's length as Kafka writes it, and its bytes."""
-    try:
-        return _VARINTS.each(list(map(len, column))), column  # type: ignore[arg-type]
-    except TypeError:
-        sizes = [_NULL if item is None else _VARINTS[len(item)] for item in column]
-        return sizes, [item or b"" for item in column]
+def _sized(field: bytes | None) -> bytes:
+    """A key, value or header with its length before it."""
+    return _varint(-1) if field is None else _varint(len(field)) + field
+
+
+def _sized_column(field: Blobs | bytes | None) -> list[Blobs | bytes]:
+    return [_varints(field.sizes), field] if isinstance(field, Blobs) else [_sized(field)]
 
 
 class RecordBatch:
     def __init__(self, compression: str) -> None:
-        self.count = 0
+        self.count, self.room = 0, _BATCH_BYTES
         self._codec, self._compress = _CODECS[compression]
-        self._parts: list[bytes] = []
-        self._room = _BATCH_BYTES
+        self._parts: list[bytes | memoryview] = []
         self._body: bytes | None = None
 
-    def fill(self, values: Column, keys: Column, headers: Sequence[bytes]) -> int:
-        """Add as many as fit, and at least one if it is empty. Returns how many."""
-        leads = map(_LEADS.__getitem__, range(self.count, _BATCH_MESSAGES))
-        keyed = _sized(keys) if keys else [repeat(_NULL)]
-        fields = zip(leads, *keyed, *_sized(values), headers or repeat(_NO_HEADERS), strict=False)
-        messages = list(map(b"".join, fields))
-        sizes = list(map(len, messages))
-        if sum(sizes) > self._room:
-            fitting = max(bisect(list(accumulate(sizes)), self._room), 0 if self.count else 1)
-            del messages[fitting:], sizes[fitting:]
-        parts = messages * 2
-        parts[::2], parts[1::2] = _VARINTS.each(sizes), messages
-        self._parts.append(b"".join(parts))
-        self._room -= sum(sizes)
-        self.count += len(messages)
-        return len(messages)
+    def extend(self, framed: bytes | memoryview, count: int) -> None:
+        self._parts.append(framed)
+        self.count += count
+        self.room -= len(framed)
 
     def seal(self) -> bytes:
         if self._body is None:
@@ -111,21 +95,46 @@ class Outbox:
     """Each partition's messages go out in the order added."""
 
     def __init__(self, settings: Settings) -> None:
-        self.batches: dict[tuple[str, int], list[RecordBatch]] = {}
+        self.batches: dict[tuple[str, int], list[RecordBatch]] = defaultdict(list)
         self._compression = settings.compression
 
+    def put(self, topic: str, partition: int, value: bytes | None, key: bytes | None = None) -> None:
+        """One message of an internal topic. Being small or dense already, it is not compressed."""
+        fields = [_sized(key), _sized(value), _varint(0)]
+        batch = self._open(topic, partition, size := sum(map(len, fields)), "none")
+        lead = _LEAD + _varint(batch.count)
+        batch.extend(b"".join([_varint(len(lead) + size), lead, *fields]), 1)
+
     def add(
-        self, topic: str, partition: int, values: Column, keys: Column = (), headers: Sequence[bytes] = ()
+        self,
+        topic: str,
+        partition: int,
+        values: Blobs,
+        keys: Blobs | None = None,
+        headers: Mapping[bytes, Blobs | bytes] = {},
     ) -> None:
-        start = 0
-        while start < len(values):
-            batches = self.batches.setdefault((topic, partition), [RecordBatch(self._compression)])
-            step = _STEP
-            while step > 1 and sum(map(len, filter(None, values[start : start + step]))) > _BATCH_BYTES:
-                step //= 2
-            part = slice(start, start + step)
-            added = batches[-1].fill(values[part], keys[part], headers[part])
-            start += added
-            if start < min(part.stop, len(values)):
+        """Many messages. A header has a value for each, or one for all."""
+        fields = [*_sized_column(keys), *_sized_column(values), _varint(len(headers))]
+        for name, value in headers.items():
+            fields += _sized(name), *_sized_column(value)
+        sizes = np.zeros(len(values), np.int64)
+        for field in fields:
+            sizes += field.sizes if isinstance(field, Blobs) else len(field)
+        end = 0
+        while (start := end) < len(values):
+            batch = self._open(topic, partition, sizes[start], self._compression)
+            totals = sizes[start : start + _BATCH_MESSAGES - batch.count].cumsum()
+            end += max(1, int(totals.searchsorted(batch.room, "right")))
+            places = _small_varints()[batch.count : batch.count + end - start]
+            parts = [field[start:end] if isinstance(field, Blobs) else field for field in fields]
+            lengths = _varints(len(_LEAD) + places.sizes + sizes[start:end])
+            batch.extend(Blobs.join(lengths, _LEAD, places, *parts).data, end - start)
+
+    def _open(self, topic: str, partition: int, size: int, compression: str) -> RecordBatch:
+        """The partition's last batch if a message of this size fits in it, else a new one."""
+        batches = self.batches[topic, partition]
+        if not batches or size > batches[-1].room or batches[-1].count == _BATCH_MESSAGES:
+            if batches:
                 batches[-1].seal()
-                batches.append(RecordBatch(self._compression))
+            batches.append(RecordBatch(compression))
+        return batches[-1]

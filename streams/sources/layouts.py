@@ -61,7 +61,7 @@ def header_in(feed: Feed[Any], row: bytes, separator: str) -> list[str] | None:
 
 
 def count_valid(feed: Feed[Any], rows: Sequence[bytes | None], source: Source) -> int:
-    return len(pipeline.validate(feed, Chunk(rows, [0] * len(rows), source))[0].records)
+    return len(pipeline.validate(feed, Chunk(rows, [0] * len(rows), source))[0])
 
 
 def find_plan(feed: Feed[Any], rows: Sequence[bytes], separators: Sequence[str]) -> Plan | None:

@@ -1,19 +1,19 @@
 """The second stage: of the records with one key in a window, the first goes on."""
 
 import asyncio
-from itertools import chain, compress
 
 import numpy as np
 
 from ...processors import pipeline
-from ...processors.pipeline import Passed
+from ...processors.blobs import Blobs
+from ...processors.passed import Passed
 from ...processors.window import ENTRY, Window
 from ..formats import Checkpoint, Envelope, Mark, body_of, stamp, unpack
 from ..kafka import Fetched
 from .stage import Outcome, Stage
 from .state import StateLog
 
-_SLICE = 6
+_SLICE = 12
 """Envelopes to unpack at a time."""
 _RESTORE_BYTES = 8 << 20
 
@@ -48,8 +48,9 @@ class Deduplicate(Stage):
         await self.require_whole(self.topic, not fetched.lost)
         outcome = self.outcome(fetched.offset)
         for messages in fetched.slices(_SLICE):
-            envelopes = [unpack(message.value, self.topic) for message in messages]
-            self._judge([(each.passed, each.warm) for each in envelopes if each.passed], outcome)
+            envelopes = [unpack(value, self.topic) for value in messages.values]
+            if batches := [(each.passed, each.warm) for each in envelopes if each.passed]:
+                self._judge(batches, outcome)
             for mark in filter(None, (each.mark for each in envelopes)):
                 self._expire(mark, outcome.checkpoint)
             await asyncio.sleep(0)  # heartbeats, and other partitions' commits
@@ -66,32 +67,31 @@ class Deduplicate(Stage):
         return {**super().finished_with(), self.topology.state: self.checkpoint.state_from}
 
     def _judge(self, batches: list[tuple[Passed, bool]], outcome: Outcome) -> None:
-        digests = b"".join(passed.digests for passed, _ in batches)
-        arrivals = np.fromiter(chain.from_iterable(passed.chunk.arrivals for passed, _ in batches), np.int64)
-        accepted, entries = self.window.admit(digests, arrivals)
+        tags = np.concatenate([passed.tags for passed, _ in batches])
+        accepted, entries = self.window.admit(tags["digest"].tobytes(), tags["arrival"])
         self._keep(entries, outcome)
-        records: list[bytes] = []
-        end = 0
+        records, duplicates, end = [], [], 0
         for passed, warm in batches:
-            verdicts = accepted[end : (end := end + len(passed.records))]
+            verdicts = accepted[end : (end := end + len(passed))]
             if warm:
                 verdicts[:] = False
                 continue
-            outcome.checkpoint.took += len(passed.records)
-            outcome.reject(pipeline.refuse_duplicates(self.feed, passed, np.flatnonzero(~verdicts).tolist()))
+            outcome.checkpoint.took += len(passed)
+            firsts, copies = np.flatnonzero(verdicts), np.flatnonzero(~verdicts)
+            duplicates += pipeline.refuse_duplicates(self.feed, passed.chunk(copies))
             if pipeline.NER not in self.topology.inputs:
-                records += compress(passed.records, verdicts.tolist())
-            elif verdicts.any():
+                records.append(passed.records.take(firsts))
+            elif share := passed.take(firsts):
                 # Any partition will do. The first key picks one, which spreads them evenly.
-                share = passed.take(np.flatnonzero(verdicts).tolist())
                 outcome.send(self.topology.pending, int.from_bytes(share.digests[:4]), Envelope(share))
+        outcome.reject(duplicates)
         if records:
-            outcome.clean(self.partition, records, arrivals[accepted])
+            outcome.clean(self.partition, Blobs.chain(records), tags["arrival"][accepted])
 
     def _keep(self, entries: bytes, outcome: Outcome) -> None:
         step = 40_000 * ENTRY.itemsize
-        parts = [stamp(entries[start : start + step]) for start in range(0, len(entries), step)]
-        outcome.outbox.add(self.topology.state, self.partition, parts)
+        for start in range(0, len(entries), step):
+            outcome.outbox.put(self.topology.state, self.partition, stamp(entries[start : start + step]))
         self._log.add(entries)
 
     def _expire(self, mark: Mark, checkpoint: Checkpoint) -> None:

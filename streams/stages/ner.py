@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 from ...processors import pipeline
+from ...processors.blobs import Blobs
 from ...processors.feed import ModelFeed
-from ...processors.pipeline import Passed
+from ...processors.passed import Passed
 from ..formats import unpack
 from ..kafka import Fetched
 from .stage import Outcome, Stage
@@ -17,6 +18,7 @@ MODEL_THREAD = ThreadPoolExecutor(1, "model")
 
 class Ner(Stage):
     name = pipeline.NER
+    fetch_bytes = 1 << 20
 
     async def process(self, fetched: Fetched) -> Outcome:
         assert isinstance(self.feed, ModelFeed)
@@ -29,7 +31,7 @@ class Ner(Stage):
         outcome = self.outcome(fetched.offset)
         outcome.checkpoint.took += len(pending)
         for passed in batches:
-            self._emit(passed, list(islice(results, len(passed.records))), outcome)
+            self._emit(passed, list(islice(results, len(passed))), outcome)
         return outcome
 
     def _emit(self, passed: Passed, results: list[bytes | Exception], outcome: Outcome) -> None:
@@ -39,9 +41,9 @@ class Ner(Stage):
                 places.append(place)
                 records.append(result)
             else:
-                refusals.append(pipeline.refuse(self.feed, self.name, passed.chunk, place, result))
+                refusals.append(pipeline.refuse(self.feed, self.name, passed.chunk([place]), 0, result))
         outcome.reject(refusals)
         done = passed.take(places)
-        done.records = records
+        done.records = Blobs.of(records)
         for partition, share in outcome.by_key(self.topology.clean, done).items():
-            outcome.clean(partition, share.records, share.chunk.arrivals)
+            outcome.clean(partition, share.records, share.arrivals)

@@ -4,14 +4,15 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from operator import itemgetter
 from typing import ClassVar
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from ...processors.pipeline import ID_IN_JSON, Passed, Refusal
+from ...processors.blobs import Blobs
+from ...processors.passed import Passed
+from ...processors.pipeline import ID_IN_JSON, Refusal
 from ...processors.window import partitions_of
 from ...schemas.errors import BrokerError
 from ..formats import LATENCY_BUCKETS, Checkpoint, Envelope, pack
@@ -38,8 +39,9 @@ class Outcome:
 
     def send(self, topic: str, partition: int, envelope: Envelope) -> None:
         if envelope.passed and not envelope.warm:
-            self.checkpoint.forwarded += len(envelope.passed.records)
-        self.outbox.add(topic, partition % self._partitions[topic], list(pack(envelope)))
+            self.checkpoint.forwarded += len(envelope.passed)
+        for message in pack(envelope):
+            self.outbox.put(topic, partition % self._partitions[topic], message)
 
     def send_by_key(self, topic: str, passed: Passed, warm: bool = False) -> None:
         for partition, share in self.by_key(topic, passed).items():
@@ -49,12 +51,11 @@ class Outcome:
         """The records of each of the topic's partitions, in their order."""
         targets = partitions_of(passed.digests, self._partitions[topic])
         present = np.flatnonzero(np.bincount(targets)).tolist()
-        return {target: passed.take(np.flatnonzero(targets == target).tolist()) for target in present}
+        return {target: passed.take(np.flatnonzero(targets == target)) for target in present}
 
-    def clean(self, partition: int, records: Sequence[bytes], arrivals: ArrayLike) -> None:
+    def clean(self, partition: int, records: Blobs, arrivals: ArrayLike) -> None:
         topic, checkpoint = self._topology.clean, self.checkpoint
-        keys = list(map(itemgetter(ID_IN_JSON), records))
-        self.outbox.add(topic, partition % self._partitions[topic], records, keys)
+        self.outbox.add(topic, partition % self._partitions[topic], records, records.parts(ID_IN_JSON))
         checkpoint.clean += len(records)
         waits = (now() - np.asarray(arrivals)).clip(0) / 1000
         counts = np.bincount(np.searchsorted(LATENCY_BUCKETS, waits), minlength=len(LATENCY_BUCKETS) + 1)
@@ -64,8 +65,9 @@ class Outcome:
     def reject(self, refusals: Sequence[Refusal]) -> None:
         if refusals:
             topic, checkpoint = self._topology.rejected, self.checkpoint
-            self.outbox.add(topic, checkpoint.partition % self._partitions[topic], [r.json for r in refusals])
-            checkpoint.rejected = Counter(r.reason for r in refusals) + Counter(checkpoint.rejected)
+            rejects = Blobs.of([each.json for each in refusals])
+            self.outbox.add(topic, checkpoint.partition % self._partitions[topic], rejects)
+            checkpoint.rejected = Counter([each.reason for each in refusals]) + Counter(checkpoint.rejected)
 
 
 class Stage(ABC):
@@ -76,6 +78,8 @@ class Stage(ABC):
     """
 
     name: ClassVar[str]
+    fetch_bytes: ClassVar[int] = 2 << 20
+    """How much of a backlog, as compressed, makes one batch and so one transaction."""
 
     def __init__(self, ledger: Ledger, partitions: Mapping[str, int], partition: int, writer: Writer) -> None:
         self.ledger, self.partitions, self.partition, self.writer = ledger, partitions, partition, writer
@@ -100,7 +104,7 @@ class Stage(ABC):
         wait = min(_IDLE_WAIT_SECONDS, self.tick / 1000)
         stops = None if stop is None else {self.partition: stop}
         (fetched,) = await self.writer.log.fetch(
-            self.topic, {self.partition: self.checkpoint.offset}, wait, stops
+            self.topic, {self.partition: self.checkpoint.offset}, wait, stops, self.fetch_bytes
         )
         return fetched
 

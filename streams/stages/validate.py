@@ -3,19 +3,18 @@
 import asyncio
 import logging
 from itertools import groupby
-from operator import attrgetter
 
 from ...processors import pipeline
 from ..formats import Checkpoint, Envelope, Mark, Plan
-from ..kafka import EARLIEST, Fetched, Message, recreated
+from ..kafka import EARLIEST, Fetched, recreated
 from ..raw import chunks_of
 from .stage import Outcome, Stage
 
 logger = logging.getLogger(__name__)
 
 _END_OF_TIME = 1 << 62
-_SLICE = 3000
-"""Enough records to repay numpy's overhead, and few enough to stay in the processor's cache."""
+_SLICE = 8000
+"""Enough records to repay the cost of calling numpy and Arrow."""
 
 
 class Validate(Stage):
@@ -52,13 +51,15 @@ class Validate(Stage):
     async def process(self, fetched: Fetched) -> Outcome:
         outcome, staged, warm = self.outcome(fetched.offset), self.topology.staged, self.warming()
         for messages in fetched.slices(_SLICE):
-            for chunk in chunks_of(fetched, messages, self._arrivals(messages, outcome.checkpoint)):
+            for chunk in chunks_of(
+                fetched, messages, self._arrivals(messages.timestamps, outcome.checkpoint)
+            ):
                 passed, refusals = pipeline.validate(self.feed, chunk)
                 outcome.send_by_key(staged, passed, warm)
                 if not warm:
                     outcome.checkpoint.took += len(chunk.values)
                     outcome.reject(refusals)
-            outcome.checkpoint.last = messages[-1].offset, messages[-1].timestamp
+            outcome.checkpoint.last = messages.offsets[-1], messages.timestamps[-1]
             await asyncio.sleep(0)  # heartbeats, and other partitions' commits
         if fetched.lost and not warm:
             outcome.checkpoint.lost += fetched.lost
@@ -80,10 +81,10 @@ class Validate(Stage):
     async def raw_partitions(self) -> int:
         return await self.writer.log.partitions(self.topic)
 
-    def _arrivals(self, messages: list[Message], checkpoint: Checkpoint) -> list[int]:
+    def _arrivals(self, timestamps: list[int], checkpoint: Checkpoint) -> list[int]:
         """The messages' timestamps, kept from running backwards or into the future. Moves the clock on."""
         latest, arrivals = self.writer.now() + self.slack, []
-        for stamp, together in groupby(map(attrgetter("timestamp"), messages)):
+        for stamp, together in groupby(timestamps):
             checkpoint.clock = max(checkpoint.clock, min(stamp or 0, latest))
             arrivals += [checkpoint.clock] * len(list(together))
         return arrivals

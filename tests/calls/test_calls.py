@@ -1,16 +1,18 @@
 import json
 import random
 from itertools import islice
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from qingliu.processors import pipeline
 from qingliu.processors.batches import FEW
-from qingliu.processors.feed import Feed
 from qingliu.processors.parsing import parser_for
+from qingliu.schemas.calls import KEY_FIELDS
 from qingliu.schemas.errors import UsageError
-from qingliu.schemas.records import Source
+from qingliu.schemas.records import Chunk, Source
 from qingliu.streams.samples.calls import records
 from tests.support import as_bytes, cases, make_feed, validated
 
@@ -172,35 +174,41 @@ def near(*texts):
     return usual | usual | st.builds(damage, usual, st.integers(0, 19), st.integers(0, 1), chars)
 
 
-NUMBERS = near("13812340001", "19912340002", "13666666666", "057187654321", "+8613812340001", "")
+NUMBERS = near("13812340001", "19912340002", "13666666666", "057187654321", "+8613812340001", "10086", "")
 TIMES = near("2024-03-01 10:00:00", "2024-03-01 10:00:30", "2024-11-03 01:30:00", "20240301100100", "")
-PLACES = st.sampled_from(["", " 北京", "\\N"])
-DURATIONS = st.sampled_from([30, 30.0, 0, -1, 60, 61, 90, 91, 1e300, "30", "", "x"])
-ROWS = st.tuples(PLACES, PLACES, NUMBERS, NUMBERS, TIMES, TIMES, DURATIONS, PLACES, PLACES)
+PLACES = st.sampled_from(["", " 北京", "济南", 'a"b', "\\N", None])
+DURATIONS = st.sampled_from([30, 30, 30.0, 0, -1, 60, 61, 90, 91, 1e300, 10**30, "30", "", "x"])
+REFS = st.sampled_from(["", "r1", 7, "中\t"])
+ROWS = st.tuples(PLACES, PLACES, NUMBERS, NUMBERS, TIMES, TIMES, DURATIONS, PLACES, PLACES, REFS)
+NAMES = (*make_feed("calls").layout.fields, "id")
 TABLES = [
     {},
     {"timezone": "America/New_York", "key": "end,callee_location"},
-    {"numbers": "mobile", "blocked": "1"},
+    {"numbers": "mobile", "blocked": "1", "key": "callee"},
+    {"blocked": "", "key": ",".join(KEY_FIELDS)},
+    {"keep": "*", "default_area_code": "0571", "blocked": "0001,113"},
+]
+WRITERS = [
+    lambda row: as_bytes(dict(zip(NAMES, row, strict=True))),
+    lambda row: json.dumps(dict(zip((*NAMES[:-1], "other"), row, strict=True))).encode(),
+    lambda row: ",".join(map(str, row)).encode(),
 ]
 
 
-@settings(max_examples=150)
+@settings(max_examples=300)
 @given(
     st.sampled_from([make_feed("calls", **table) for table in TABLES]),
-    st.lists(ROWS, min_size=8, max_size=16),
+    st.sampled_from(WRITERS),
+    st.lists(ROWS, min_size=1, max_size=16),
 )
-def test_columns_agree_with_the_general_rule(feed, rows):
-    table = [list(column) for column in zip(*[(*row, None, {}) for row in rows * 8], strict=True)]
-    before = json.dumps(table)
+def test_columns_agree_with_the_general_rule(feed, write, rows):
+    usual = ("", "", *CALL.values(), "", "", "r0")
+    values = [write(row) for row in [*rows, *[usual] * FEW, *rows]]
+    chunk = Chunk(values, [0] * len(values), Source(columns=NAMES))
 
-    def results(keys, calls, errors):
-        return [
-            errors[at].args if at in errors else pair for at, pair in enumerate(zip(keys, calls, strict=True))
-        ]
+    def results(**changes):
+        with patch.multiple(pipeline, **changes):
+            passed, refusals = pipeline.validate(feed, chunk)
+        return list(passed.records), passed.digests, refusals
 
-    arrivals = [0] * len(table[0])
-    assert len(arrivals) >= FEW
-    assert results(*feed.validate_table(table, arrivals)) == results(
-        *Feed.validate_table(feed, table, arrivals)
-    )
-    assert json.dumps(table) == before
+    assert results(_by_rows=None) == results(FEW=len(values) + 1)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from qingliu.processors.blobs import Blobs
 from qingliu.processors.clock import Clock
 from qingliu.processors.times import parse_date, parse_duration, parse_time
 
@@ -159,7 +160,7 @@ def written_times(draw):
 @example("Asia/Shanghai", None, ["2024-03-01 24:00:00", "2024-02-30 10:00:00", "2024-03-01 10:00:00\0"])
 def test_the_shortcuts_agree_with_the_general_rule(zone, time_format, texts):
     clock = Clock(zone, time_format)
-    for text, seconds, plain in zip(texts, *clock.read_column(texts), strict=True):
+    for text, seconds, plain in zip(texts, *clock.read_column(Blobs.of_texts(texts)), strict=True):
         general = outcome(clock.parse, text)
         assert outcome(clock.read, text) == general
         assert not plain or (seconds, text) == general

@@ -4,11 +4,12 @@ import asyncio
 import subprocess
 import time
 from contextlib import ExitStack
+from itertools import zip_longest
 
 from qingliu.processors.registry import load_feed
 from qingliu.streams.feeding.feeder import open_feeder
 from qingliu.streams.feeding.files import FileLoader
-from qingliu.streams.kafka import Cluster, Outbox, Writer
+from qingliu.streams.kafka import Cluster, Columns, Outbox, Writer
 from qingliu.streams.raw import chunks_of
 from qingliu.streams.topology import Topology
 from tests.support import QINGLIU, qingliu
@@ -58,7 +59,8 @@ class Site(ExitStack):
             async with Cluster(self.settings) as cluster, Writer(cluster, self.settings.prefix) as writer:
                 topology, outbox = Topology(self.feed(name)), Outbox(cluster.settings)
                 await topology.prepare(cluster, topic_name := getattr(topology, topic))
-                outbox.add(topic_name, 0, [*values], [*keys])
+                for value, key in zip_longest(values, keys):
+                    outbox.put(topic_name, 0, value, key)
                 await writer.commit(outbox)
 
         asyncio.run(put())
@@ -67,7 +69,7 @@ class Site(ExitStack):
         return [
             chunk
             for each in self.fetched(name, "raw")
-            for chunk in chunks_of(each, each.messages, [0] * len(each.messages))
+            for chunk in chunks_of(each, Columns().extend(each.messages), [0] * len(each.messages))
         ]
 
     def raw(self, name):

@@ -112,12 +112,15 @@ def test_it_never_overwrites_its_input(tmp_path):
     assert path.read_text() == calls(1, 3)
 
 
-def test_it_imports_no_kafka_client(tmp_path):
-    path = write(tmp_path / "calls.csv", calls(1, 3))
+def test_it_imports_no_kafka_client_and_no_pandas(tmp_path):
+    path = write(tmp_path / "calls.csv", calls(1, 300))
+    (tmp_path / "pandas.py").touch()  # where it is installed, much of pyarrow imports it
     command = [sys.executable, "-Ximporttime", "-m", "qingliu.cli", "clean", "calls", path, "--out", tmp_path]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imports = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stderr
     assert "numpy" in imports
-    assert not [name for name in ("faust", "aiokafka", "sqlalchemy", "pyarrow", "bs4") if name in imports]
+    assert not [
+        name for name in ("faust", "aiokafka", "sqlalchemy", "parquet", "pandas", "bs4") if name in imports
+    ]
 
 
 @pytest.mark.parametrize(("format", "separator"), [("csv", ","), ("tsv", "\t")])

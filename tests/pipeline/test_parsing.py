@@ -1,10 +1,15 @@
 import json
+from functools import reduce
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.json import encode
 
 from qingliu.processors.batches import FEW
+from qingliu.processors.blobs import Blobs
+from qingliu.processors.columnar.reading import read_cells
 from qingliu.processors.parsing import Parser
 from qingliu.schemas.errors import Rejected
 from qingliu.schemas.records import Source
@@ -121,3 +126,46 @@ def test_the_shortcuts_agree_with_the_general_rule(table, usual, odd, last):
     rows = zip(*columns, strict=True)
     assert [errors[at].args if at in errors else list(row) for at, row in enumerate(rows)] == general
     assert [outcome(parser.shortcut, value) for value in values] == general
+
+
+USUAL = [
+    b"a,b",
+    b"a,b,c",
+    b'{"text":"t"}',
+    b'{ "id": 10, "other": "\xe4\xb8\xad", "text": "t", "author": 0 }',
+]
+DAMAGE = st.tuples(st.integers(0, 60), st.integers(0, 2), st.sampled_from([b"", b"\\", b"0", b":", *PIECES]))
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from([{}, {"columns": "text,id,other"}, {"columns": "other,text", "keep": "other"}]),
+    st.sampled_from([Source(), Source(ref='de"fault'), Source(separator=",")]),
+    st.sampled_from(USUAL),
+    st.lists(MESSAGES, max_size=3),
+    st.lists(st.lists(DAMAGE, min_size=1, max_size=2), max_size=8),
+    st.booleans(),
+)
+def test_cells_agree_with_the_general_rule(table, source, usual, odd, damages, last):
+    parser = Parser(notes(**table), source)
+    odd += [reduce(lambda old, d: old[: d[0]] + d[2] + old[d[0] + d[1] :], each, usual) for each in damages]
+    values = [usual] * FEW + odd if last else odd + [usual] * FEW
+    (fields, refs, extras), errors = read_cells(parser, values, Blobs.of(values))
+    members = Blobs.join(Blobs.blank(len(values)), b'{"ref":', refs, extras, b"}")
+    for at, value in enumerate(values):
+        try:
+            *cells, ref, extra = parser.parse(value)
+        except Rejected as error:
+            assert errors[at].args == error.args
+        else:
+            assert at not in errors
+            assert [field[at].decode() for field in fields] == cells
+            assert members[at] == encode({"ref": ref} | ({"extra": extra} if extra else {}))
+
+
+@pytest.mark.parametrize("usual", [USUAL[0], *USUAL[2:]])
+def test_the_usual_messages_are_cut_up_and_not_parsed(usual):
+    parser, values = Parser(notes(), Source()), [usual] * FEW
+    with patch.object(parser, "table", wraps=parser.table) as table:
+        read_cells(parser, [*values, b"{"], Blobs.of([*values, b"{"]))
+    table.assert_called_once_with([b"{"])

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from qingliu.processors import pipeline
 from qingliu.processors.batches import FEW, Memo
+from qingliu.processors.columnar.feed import ColumnFeed
 from qingliu.schemas.errors import ModelError
 from qingliu.schemas.records import Chunk, Source
 from tests.pipeline.notes import Notes, notes
@@ -52,18 +53,27 @@ def test_a_fault_in_a_feeds_faster_way_loses_nothing():
     assert validated(notes(Hasty), ["a,fine", "a,reject"]) == validated(notes(), ["a,fine", "a,reject"])
 
 
+def test_a_fault_in_a_feeds_columns_loses_nothing():
+    class Hasty(Notes, ColumnFeed):
+        def validate_columns(self, fields, refs, sieve):
+            raise IndexError
+
+    values = ["a,fine", "a,reject"] * FEW
+    assert validated(notes(Hasty), values) == validated(notes(), values)
+
+
 def test_no_records():
     passed, refusals = pipeline.validate(make_feed("calls"), Chunk([], []))
-    assert (passed.digests, passed.records, refusals) == (b"", [], [])
+    assert (passed.digests, list(passed.records), refusals) == (b"", [], [])
 
 
 def test_what_passes_stays_in_step_with_its_origin():
     values = [b"a,one", b"a,reject", b"a,unwritable", b"a,two"]
     chunk = Chunk(values, [1, 2, 3, 4], Source(file="a.csv"), [5, 6, 7, 8], "raw", 3, [10, 11, 12, 13])
     passed, refusals = pipeline.validate(notes(), chunk)
-    assert [list(passed.chunk.arrivals), [refusal.place for refusal in refusals]] == [[1, 4], [1, 2]]
+    assert [passed.arrivals.tolist(), [refusal.place for refusal in refusals]] == [[1, 4], [1, 2]]
     assert b"".join(record[pipeline.ID_IN_JSON] for record in passed.records) == passed.digests.hex().encode()
-    (duplicate,) = pipeline.refuse_duplicates(notes(), passed, [1])
+    (duplicate,) = pipeline.refuse_duplicates(notes(), passed.chunk([1]))
     assert json.loads(duplicate.json) == {
         "feed": "notes",
         "stage": "deduplicate",
@@ -104,9 +114,8 @@ def test_a_private_feed_gives_nothing_away():
 
 
 def pending(*texts):
-    return pipeline.validate(notes(), Chunk([f"a,{text}".encode() for text in texts], [0] * len(texts)))[
-        0
-    ].records
+    passed, _ = pipeline.validate(notes(), Chunk([f"a,{text}".encode() for text in texts], [0] * len(texts)))
+    return passed.records
 
 
 def test_enrich_isolates_each_poisonous_record():

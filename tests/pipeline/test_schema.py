@@ -31,7 +31,7 @@ def test_real_records_fit_their_schemas(name):
     assert records
     for record in records:
         clean.validate(json.loads(record))
-    for refusal in refusals + pipeline.refuse_duplicates(feed, passed, [0]):
+    for refusal in refusals + pipeline.refuse_duplicates(feed, passed.chunk([0])):
         rejected.validate(json.loads(refusal.json))
         assert not clean.is_valid(json.loads(refusal.json))
 

@@ -11,13 +11,18 @@ import pytest
 
 from tests.rig import Rig, call
 
-STORED = json.loads(Path(__file__).with_name("format-1.json").read_text(encoding="utf-8"))
 WRITTEN = 1_700_000_000_000
 
 
+@pytest.fixture(params=["format-1", "format-2"])
+def version(request):
+    return request.param
+
+
 @pytest.fixture
-def stored(request, qingliu_broker, tmp_path):
-    settings = {"prefix": "format-1", "partitions": 1, "calls__window": "36500d"}
+def stored(request, version, qingliu_broker, tmp_path):
+    topics = json.loads(Path(__file__).with_name(f"{version}.json").read_bytes())
+    settings = {"prefix": version, "partitions": 1, "calls__window": "36500d"}
     with Rig(qingliu_broker.address, tmp_path, request.param, **settings) as rig:
         producer = rig.producer()
         for run in ([], ["--run", "old"]):
@@ -25,7 +30,7 @@ def stored(request, qingliu_broker, tmp_path):
                 config = {**topic["config"], "message.timestamp.type": "CreateTime"}
                 config["retention.ms"] = "-1"
                 rig.create(topic["name"].removeprefix(rig.topic("")), config, partitions=1)
-                for message in STORED.get(topic["name"], []):
+                for message in topics.get(topic["name"], []):
                     value = message.get("text") or base64.b64decode(message["base64"])
                     producer.produce(topic["name"], value, message.get("key"), timestamp=WRITTEN)
         producer.flush()

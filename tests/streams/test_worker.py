@@ -7,9 +7,9 @@ import psutil
 import pytest
 from confluent_kafka import ConsumerGroupTopicPartitions
 
+from qingliu.processors.blobs import Blobs
 from qingliu.schemas.settings import Settings
 from qingliu.streams.kafka import Cluster, Outbox, Writer
-from qingliu.streams.kafka.outbox import encode_headers
 from tests.rig import Rig, call, eventually
 from tests.support import as_bytes, cases
 
@@ -49,11 +49,10 @@ def test_a_bad_message_rejects_itself_alone(rig):
 def test_a_header_name_that_is_not_utf8_does_no_harm(rig):
     async def send():
         async with Cluster(settings) as cluster, Writer(cluster, rig.prefix) as writer:
-            outbox, (header,) = Outbox(settings), encode_headers({"name": [None]})
-            values = [as_bytes(call(1)), None, as_bytes(call(2))]
-            outbox.add(
-                rig.topic("raw"), 0, values, headers=[header.replace(b"name", "来源".encode("gbk"))] * 3
-            )
+            outbox, values = Outbox(settings), Blobs.of([as_bytes(call(1)), as_bytes(call(2))])
+            outbox.add(rig.topic("raw"), 0, values[:1], headers={"来源".encode("gbk"): b""})
+            outbox.put(rig.topic("raw"), 0, None)
+            outbox.add(rig.topic("raw"), 0, values[1:])
             await writer.commit(outbox)
 
     settings = Settings(broker=rig.settings["broker"])

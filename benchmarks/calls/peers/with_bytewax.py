@@ -31,7 +31,7 @@ def validate(batch: list[KafkaSourceMessage]) -> Iterator[tuple[str, Passed] | K
         passed, refusals = pipeline.validate(rules.FEED, chunk)
         for refusal in refusals:
             yield KafkaSinkMessage(None, refusal.json, rules.REJECTED)
-        columns = passed.records, passed.chunk.values, passed.chunk.offsets, passed.chunk.arrivals
+        columns = passed.records, passed.originals, passed.tags["offset"].tolist(), passed.arrivals.tolist()
         for record, raw, offset, arrival in zip(*columns, strict=True):
             yield record[pipeline.ID_IN_JSON].decode(), (record, raw, partition, offset, arrival)
 
