@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -86,3 +87,8 @@ def reads_back(strptime_format: str, sample: datetime) -> bool:
         return datetime.strptime(written, strptime_format).replace(tzinfo=None) == sample
     except (ValueError, re.error):
         return False
+
+
+def now() -> int:
+    """Unix milliseconds by this machine's clock."""
+    return time.time_ns() // 1_000_000
