@@ -11,10 +11,16 @@ INVISIBLE = (
 
 _BLOCKS = (
     "address|article|aside|blockquote|body|br|caption|center|dd|div|dl|dt|figure|footer|form|h[1-6]|head|header"
-    "|hr|html|img|li|nav|ol|option|p|pre|section|table|tbody|td|tfoot|th|thead|title|tr|ul"
+    "|hr|html|img|li|nav|ol|option|pre|section|table|tbody|td|tfoot|th|thead|title|tr|ul"
 )
+_INLINES = "audio|button|em|font|iframe|input|label|select|span|strong|textarea|video"
 # Only a value may hold Chinese, so `a<b 且 c>d` is text. Nothing holds `<`, so attempts never overlap.
 _ATTRIBUTES = r"""(?:[\s/](?:=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>\[]*+)|[\s!-;?-~])*+)?>"""
+# After one letter or an unknown name, bare words are no attributes: `A<B and C>D` is text.
+_LIKE_A_TAG = (
+    r"""(?=[\s/]*+(?:>|[a-z][\w:-]*+\s*+=(?!=)|data-|v-|(?:class|style|href|hidden)\b)"""
+    r"""|[^<>]*?=["'])"""
+)
 # Where one inline element ends and the next begins, a whole mobile number does not run on into other digits.
 _SEAM = (
     r"(?<=(?<!\d)1[3-9]\d{9}<)/[a-z]++>(?=<[a-z][^<>]*+>\d)"
@@ -23,9 +29,9 @@ _SEAM = (
 _PIECE = re.compile(
     rf"""[<&{INVISIBLE}](?:
         (?<=<)(?i:
-            (?P<block>/?(?:{_BLOCKS}){_ATTRIBUTES}|{_SEAM})
+            (?P<block>/?(?:{_BLOCKS}|p{_LIKE_A_TAG}){_ATTRIBUTES}|{_SEAM})
           | (?P<code>script|style){_ATTRIBUTES} .*? (?:</(?P=code)\s*+>|\Z)
-          | /?[a-z][a-z\d:-]*+{_ATTRIBUTES}
+          | /?(?:{_INLINES}|[a-z][a-z\d:-]*+{_LIKE_A_TAG}){_ATTRIBUTES}
           | !--.*?(?:-->|\Z) | !\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z) | (?:!doctype|\?xml|!\[)[^<>]*+>
         )
       | (?<=&)(?:amp;)*(?P<entity>\#\d{{1,8}};?|\#[xX][\da-fA-F]{{1,6}};?|nbsp;?|[a-zA-Z][a-zA-Z\d]{{1,30}};)

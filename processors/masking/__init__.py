@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...schemas.letters import PLACEHOLDERS, Kind
+from ...schemas.letters import Kind
 from ..markup import strip_markup
 from ..numbers.context import CODES, label_before
 from ..numbers.folding import fold
 from ..numbers.grammar import ID_NUMBER, USUAL
 from ..numbers.scanner import scan
 from .emails import find_emails
-from .long_numbers import Span, find_long_numbers
+from .long_numbers import find_long_numbers
 from .odd_phones import find_odd_phones
+from .spans import Span, replace_spans
 
 __all__ = ["hide", "mask"]
 
@@ -44,26 +45,16 @@ def hide(text: str, counts: dict[Kind, int]) -> str:
     """Mask a text that has no markup, and add what was hidden to `counts`."""
     folded = fold(text)
     if spans := find_emails(folded):
-        text = _replace(text, spans, counts)
-        folded = _replace(folded, spans, {})
+        text = replace_spans(text, spans, counts)
+        folded = replace_spans(folded, spans, {})
     while True:
         spans, settled = _find_numbers(folded)
         if not spans:
             return text
-        text = _replace(text, spans, counts)
+        text = replace_spans(text, spans, counts)
         if settled:
             return text
         folded = fold(text)  # a placeholder can bring a neighbour to light
-
-
-def _replace(text: str, spans: list[Span], counts: dict[Kind, int]) -> str:
-    parts: list[str] = []
-    done = 0
-    for start, end, kind in spans:
-        parts += text[done:start], PLACEHOLDERS[kind]
-        counts[kind] = counts.get(kind, 0) + 1
-        done = end
-    return "".join(parts) + text[done:]
 
 
 def _find_numbers(text: str) -> tuple[list[Span], bool]:

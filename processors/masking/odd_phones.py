@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ..numbers.context import continues_as_other, label_before
+from ..numbers.grammar import PLAIN_MOBILE
 from ..numbers.scanner import is_list_mark
-from .long_numbers import Span
+from .spans import Span
 
 _ANY_SIGN = r"[^\w:：\u4e00-\u9fff]{0,3}+"  # a colon would take in opening hours
 _ODD_PHONE = re.compile(
@@ -13,7 +14,7 @@ _ODD_PHONE = re.compile(
         (?P<cell_phone>1[3-9](?:
             \d[\s-]?\d{{3,5}}[\s-]?\d{{3,6}}  # a digit too many or too few
           | (?:{_ANY_SIGN}[\dO]){{9}}
-        ))
+        ) | {PLAIN_MOBILE}\d++ | \d+?{PLAIN_MOBILE})  # run together with a room number or a postcode
       | [(（]?0\d{{2,3}}[)）-]\d{{6,10}}
       | (?![48]00|1010)(?:(?:10|2\d)-?[2-9]\d{{7}}|[3-9]\d\d-?[2-9]\d{{6,7}})  # a spreadsheet drops the 0
       | (?!20|9[56]|[48]00)[2-9]\d{{1,4}}+(?:\ \d\d\ \d\d\ \d\d|(?<=\d{{3}})\ \d{{5}})  # a local number

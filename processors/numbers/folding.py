@@ -22,9 +22,36 @@ _ODD = re.compile(
     f"[{FOLDED}{NUMERALS}](?:(?<![{NUMERALS}])[{FOLDED}]*+|(?:[ {_DASHES}{_SPACES}-]?[{NUMERALS}]){{6,}}+)"
 )
 _is_folded = re.compile(
-    f"[^{FOLDED}{NUMERALS}]*+(?:[{NUMERALS}]{{1,6}}+(?![ {NUMERALS}-])[^{FOLDED}{NUMERALS}]*+)*+"
+    f"[^{FOLDED}{NUMERALS}]*+"
+    f"(?:[{NUMERALS}](?<![ 0-9-].)[{NUMERALS}]{{0,5}}+(?![ 0-9{NUMERALS}-])[^{FOLDED}{NUMERALS}]*+)*+"
 ).fullmatch
 """Says yes in half the time that it takes `_ODD` to find nothing."""
+
+
+def _spelled(*places: str) -> str:
+    """A pattern for one of the given digits at each place, each as itself or as a numeral."""
+    spellings = (digits + "".join(n for n in NUMERALS if _NUMERALS[n] in digits) for digits in places)
+    return "".join(f"[ -]?[{each}]" for each in spellings)
+
+
+# Among digits, numerals are digits only where together they make a whole number. Those that
+# touch it may belong to a word, as in 张三138零零一三8000一直.
+_ANY, _NOT_0_OR_1 = "0123456789", "23456789"
+_NEXT = f"(?:{_spelled(_ANY)})"
+_IN_A_WORD = rf"[^\W\dA-Za-z{NUMERALS}]"
+_MIXED = re.compile(
+    rf"""(?=[0-9{NUMERALS}])(?:(?<![0-9{NUMERALS}])|(?<=86)|(?<={_IN_A_WORD}[{NUMERALS}]))(?:
+        {_spelled("1", "3456789")}{_NEXT}{{9}}  # a mobile
+      | {_spelled("0", "12", _ANY, _NOT_0_OR_1)}{_NEXT}{{7}}  # landlines
+      | {_spelled("0", "3456789", _ANY, _ANY, _NOT_0_OR_1)}{_NEXT}{{6,7}}
+      | {_NEXT}{{6}}(?:{_spelled("1", "9")}|{_spelled("2", "0")}){_NEXT}{{9,10}}  # an ID number
+      | {_spelled("6", "2")}{_NEXT}{{14}}(?:{_NEXT}{{3}})?  # a card
+    )(?=[{NUMERALS}]{{1,2}}{_IN_A_WORD}|(?![0-9{NUMERALS}]))""",
+    re.VERBOSE,
+)
+_mixes = re.compile(f"[{NUMERALS}](?:(?<=[0-9].)|(?<=[0-9][ -].)|[ -]?[0-9])").search
+# A numeral at either end may be a bullet or a word, and 一 before a digit may be a dash.
+_is_meant = re.compile(f"[幺零〇]|.(?!一[ 0-9])[{NUMERALS}].|^一.*一").search
 
 
 class _Plain(dict[int, str]):
@@ -47,4 +74,11 @@ _PLAIN = _Plain()
 
 def fold(text: str) -> str:
     """`text`, of the same length, with its digits, letters, dashes and spaces in ASCII."""
-    return text if _is_folded(text) else _ODD.sub(lambda odd: odd[0].translate(_PLAIN), text)
+    if _is_folded(text):
+        return text
+    text = _ODD.sub(lambda odd: odd[0].translate(_PLAIN), text)
+    return _MIXED.sub(_unmixed, text) if _mixes(text) else text
+
+
+def _unmixed(number: re.Match[str]) -> str:
+    return number[0].translate(_PLAIN) if _is_meant(number[0]) else number[0]

@@ -27,6 +27,8 @@ _COUNTRY = (
     rf"(?=[+0(（\s]{{0,7}}+86){_OPEN}?(?:\+\s?(?:00?)?|00?\s?)?{_OPEN}?86{_MARK}*+(?:[(（]0[)）]{GAP})?"
 )
 
+DAY = r"(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
+COMPACT_DATE = rf"(?:19|20)\d\d{DAY}"
 _A_DATE_NEXT = r"20[0-3]\d(?:年|[-./][01]?\d[-./])"
 _MONTH_AND_DAY = rf"(?:0{GAP}[1-9]|1{GAP}[0-2]){GAP}(?:[0-2]{GAP}\d|3{GAP}[01])"
 PROVINCE = _any_of(FACTS.id_provinces, GAP)
@@ -45,14 +47,19 @@ def _row_of_locals(length: int) -> str:
     return rf"{local}(?=(?:{local}){{1,5}}{_END})"
 
 
+_SPACED_MOBILE = rf"1{GAP}[3-9](?:{GAP}\d){{9}}{_END}"
+_FOUR_MORE = rf"[\s-]\d{{4}}{_END}"
+# In `1502 138 0013 8000`, 1502 is a room, unless the last four digits open another mobile.
+_AFTER_A_ROOM = (
+    rf"(?<=\D[01]\d\d[\s-]\d{{4}})(?={_FOUR_MORE})(?!(?:[\s-]{_SPACED_MOBILE}){{1,5}}(?!{_FOUR_MORE}))"
+)
 _MOBILE = rf"""
     {PLAIN_MOBILE}(?:{_END}|{_NEXT_NUMBER})
   | 1[3-9]\d{_MARK}++\d{{4}}{_MARK}++\d{{4}}{_END}
   | 1[3-9]\d\d\.\d{{4}}\.\d{{3}}{_END}
   | 1[3-9]\d[)）]\s?\d{{8}}{_END}
   | 1[3-9]\d[,，、。]\d{{4}}[,，、。]\d{{4}}{_END}
-  | 1{GAP}[3-9](?:{GAP}\d){{9}}{_END}
-    (?!(?<=\D[01]\d\d[\s-]\d{{4}})[\s-]\d{{4}}{_END})  # in `1502 138 0013 8000`, 1502 is a room
+  | {_SPACED_MOBILE}(?!{_AFTER_A_ROOM})
 """
 _SUBSCRIBER = rf"""
     [1-9]\d{{6,7}}{_END}
@@ -74,7 +81,7 @@ _CARD = (
     rf"[3-69]\d{{3}}(?:(?:[\s-]++\d{{4}}){{3}}(?:[\s-]++\d{{1,3}}(?![\s-]?\d))?"
     rf"|\d\d[\s-]++(?![48]00\d{{7}}{_END})\d{{10}}(?:\d{{3}})?){_END}"
 )
-_DATE = r"(?:19|20)\d\d(?:[-/.][01]?\d[-/.][0-3]?\d|(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01]))" + _END
+_DATE = rf"(?:(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|{COMPACT_DATE}){_END}"
 _DECIMAL = r"(?:0|\d{2,6}+)\.\d++"
 
 _EXTENSION = rf"""

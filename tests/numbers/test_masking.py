@@ -57,6 +57,10 @@ def test_cases(case):
         ("电话{}", "138（0013）8000", MOBILE),
         ("电话{}", "138OO138000", MOBILE),
         ("电话{}", "13,800,138,000", MOBILE),
+        ("电话{}室", "138001380001502", MOBILE),
+        ("联系电话{}", "10008013800138000", MOBILE),
+        ("老王{}", "138零零一三8000", MOBILE),
+        ("张三{}一直在等", "幺38零0138000", MOBILE),
         ("电话{}", "57187654321", PHONE),
         ("电话{}", "(0171)6212956", PHONE),
         ("电话{}", "62 34 56 78", PHONE),
@@ -100,7 +104,9 @@ def test_cases(case):
         ("发到{}。谢谢", "Zhang.San+a@EXAMPLE.CN", EMAIL),
         ("发到{}谢谢", "zhang @ example。com", EMAIL),
         ("发到{}谢谢", "zhang#example.com", EMAIL),
-        ("发到{}谢谢", "zhang(at)example.com", EMAIL),
+        *[("发到{}谢谢", f"zhang{at}example.com", EMAIL) for at in ["(at)", " at ", "_AT_", " [@] "]],
+        *[("发到{}谢谢", f"zhang{host}", EMAIL) for host in ["at163.com", " at example dot com"]],
+        ("My e-mail is {}", "zhang at example.com", EMAIL),
         ("邮箱：{}", "张三@example.com", EMAIL),
         ("发到{}", "110105199003071239@example.com", EMAIL),
         ("发到{}", "zhang&#64;example.com", EMAIL),
@@ -122,6 +128,8 @@ def test_hidden_whole(template, value, placeholder):
         ("卡号6225 8812 3456 7898 138 0013 8000", f"卡号{CARD} {MOBILE}"),
         ("电话62345678（白天）62345679", f"电话{PHONE}（白天）{PHONE}"),
         ("老王13800138000/1391234567", f"老王{MOBILE}/{MOBILE}"),
+        ("1380 013 8000 1391 234 5678", f"{MOBILE} {MOBILE}"),
+        ("1502 138 0013 8000", f"1502 {MOBILE}"),
         ("好13800138000。13912345678。", f"好{MOBILE}。{MOBILE}。"),
         ("银行卡丢了，138 0013 8000 139 1234 5678", f"银行卡丢了，{MOBILE} {MOBILE}"),
         ("110105199003071239130102198512034567", ID * 2),
@@ -199,6 +207,8 @@ def test_neighbours(text, expected):
             "价格在15000-200000之间",
             "1980-1990 100人",
         ],
+        *["鄂1385150839036082", "冀公网安备 13010402001602号", "十一5号楼1302一单元"],
+        *["The form is at example.com", "请看 look at www.example.com", "format qq.com", "A<B and C>D"],
         *["已经联系，共欠费2345678", "拨款2000000用于修路", "票价150、1200、3000不等"],
         *[
             "@北京日报 #公交#",
@@ -223,6 +233,7 @@ def test_kept(text):
         ("甲<SCRIPT>if (a<b) c('</p>')</script >乙<style>p{}</style>", "甲乙"),
         ("<!DOCTYPE html><!-- <p>注</p> -->甲<![CDATA[乙]]>", "甲乙"),
         ("&lt;b&gt;甲&lt;/b&gt;&amp;amp;&ldquo;&#20057;&nbsp", "甲&“乙\xa0"),
+        ("<td nowrap><b class>甲</b><input disabled><x-y data-a>乙", "\n甲乙"),
         ("&lt;55分贝\x00\x1b\u200b", "<55分贝"),
     ],
 )
@@ -259,7 +270,7 @@ def test_the_shortcut_agrees_with_the_grammar(label, written):
     assert mask(f"{label}{written}。")[:-1] == mask(f"{label}{written}”")[:-1]
 
 
-@given(st.text("0１一三幺－-　 好Ａ，", max_size=12))
+@given(st.text("0１138一三幺－-　 好Ａ，", max_size=14))
 def test_the_shortcut_agrees_with_folding(text):
     assert fold(text) == fold(f"{text}。１")[:-2]
 
@@ -323,6 +334,7 @@ def test_masking_twice_changes_nothing(text):
         ],
         *["<!--", "<script>", "6222 ", "13800138000", "13800138000a", "62345678、", "+1 ", "\u200b"],
         *["好13800138000。", "1391234567、", "1年", "1（白天）", "@好", "110105199003071239"],
+        *["1零", "1一", "a at ", "at163.", "a dot ", "<b a", "<b a="],
     ],
 )
 def test_time_is_linear(unit):
