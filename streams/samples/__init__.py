@@ -1,1 +1,1 @@
-"""Made-up dirty records for the demo. Each module has `records(rng)`, an endless stream of raw messages."""
+"""Made-up dirty records. A module named after a feed has `records(rng)`, its raw messages without end."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from random import Random
 
 from . import people
+from .repeats import with_repeats
 
 _STREETS = ["青松路", "望湖街", "迎春巷", "文昌大道", "银杏东路", "石桥北街"]
 _TROUBLES = {
@@ -16,19 +17,19 @@ _TROUBLES = {
 
 
 def records(rng: Random) -> Iterator[bytes]:
-    while True:
-        title, content = complaint(rng)
-        content = f"<p>尊敬的领导：</p>\n<p>&nbsp;&nbsp;您好！ {content}</p><p>{_contact(rng)}</p>"
-        month, day = rng.randint(1, 12), rng.randint(1, 28)
-        date = rng.choice([f"2024-{month:02}-{day:02}", f"2024/{month}/{day}", f"2024年{month}月{day}日"])
-        fields = [title, date, content, rng.choice(["网站", "热线", "微信"])]
-        if rng.random() < 0.15:
-            place, fault = rng.choice([(0, ""), (1, "2024/02/30"), (2, "<b>太吵</b>")])
-            fields[place] = fault
-        message = "||".join(fields).encode()
-        yield message
-        if rng.random() < 0.05:
-            yield message
+    return with_repeats(rng, lambda _: _message(rng))
+
+
+def _message(rng: Random) -> bytes:
+    title, content = complaint(rng)
+    content = f"<p>尊敬的领导：</p>\n<p>&nbsp;&nbsp;您好！ {content}</p><p>{_contact(rng)}</p>"
+    month, day = rng.randint(1, 12), rng.randint(1, 28)
+    date = rng.choice([f"2024-{month:02}-{day:02}", f"2024/{month}/{day}", f"2024年{month}月{day}日"])
+    fields = [title, date, content, rng.choice(["网站", "热线", "微信"])]
+    if rng.random() < 0.15:
+        place, fault = rng.choice([(0, ""), (1, "2024/02/30"), (2, "<b>太吵</b>")])
+        fields[place] = fault
+    return "||".join(fields).encode()
 
 
 def complaint(rng: Random) -> tuple[str, str]:

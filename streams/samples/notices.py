@@ -1,10 +1,11 @@
 """Made-up procurement notices, as HTML and as plain text."""
 
-import random
 from collections.abc import Iterator
-from itertools import count
+from random import Random
 
 import orjson
+
+from .repeats import with_repeats
 
 _COUNTIES = ("青石县", "白鹭市", "云溪县", "松岚区", "临枫县", "望川市")
 _BUYERS = (
@@ -35,18 +36,18 @@ _PAGES = (
 _SCAN = '<div><img src="scan.png"></div>'
 
 
-def records(rng: random.Random) -> Iterator[bytes]:
-    """Raw messages without end. A few are scans with no text, cut short or sent twice."""
-    for serial in count(1):
-        notice = _notice(rng, f"QL-{rng.randrange(10**6):06}-{serial}")
-        luck = rng.random()
-        message = orjson.dumps(notice | {"html": _SCAN} if luck < 0.02 else notice)
-        yield message[:20] if luck > 0.99 else message
-        if rng.random() < 0.04:
-            yield message
+def records(rng: Random) -> Iterator[bytes]:
+    return with_repeats(rng, lambda serial: _message(rng, serial))
 
 
-def _notice(rng: random.Random, number: str) -> dict[str, str]:
+def _message(rng: Random, serial: int) -> bytes:
+    """A few are scans with no text, or cut short."""
+    notice, luck = _notice(rng, f"QL-{rng.randrange(10**6):06}-{serial}"), rng.random()
+    message = orjson.dumps(notice | {"html": _SCAN} if luck < 0.02 else notice)
+    return message[:20] if luck > 0.99 else message
+
+
+def _notice(rng: Random, number: str) -> dict[str, str]:
     def company(trade: str) -> str:
         return f"{rng.choice(_CITIES)}{rng.choice(_TRADE_NAMES)}{trade}有限公司"
 

@@ -1,8 +1,8 @@
 """Made-up hotel orders."""
 
 import json
-import random
 from collections.abc import Iterator
+from random import Random
 
 from .repeats import with_repeats
 
@@ -16,19 +16,19 @@ _DISCOUNTS = (
 )
 
 
-def records(rng: random.Random) -> Iterator[bytes]:
+def records(rng: Random) -> Iterator[bytes]:
     """Endless raw messages: about a fifth are rejected, duplicates included."""
-    return with_repeats(rng, _message)
+    return with_repeats(rng, lambda _: _message(rng))
 
 
-def _message(rng: random.Random) -> bytes:
+def _message(rng: Random) -> bytes:
     detail = _detail(rng) if rng.random() < 0.85 else "\\N"
     if rng.random() < 0.15:
         detail = rng.choice((_detail(rng)[:-9], '{"detail": [{"amount": "十元", "category": "营销"}]}'))
     return f"{rng.getrandbits(40):010X}\t{rng.randrange(2 * 10**7):08}\t{detail}".encode()
 
 
-def _detail(rng: random.Random) -> str:
+def _detail(rng: Random) -> str:
     discounts = [
         {
             "discount_name": name,

@@ -25,10 +25,14 @@ def landline(rng: Random) -> tuple[str, str]:
     return area_code, f"{rng.randint(2, 8)}{digits(rng, length - 1)}"
 
 
+def wide(number: str) -> str:
+    return number.translate(_WIDE)
+
+
 def untidy(rng: Random, number: str) -> str:
     """A mobile number as someone might type or paste it."""
     parts = number[:3], number[3:7], number[7:]
-    spellings = [" ".join(parts), "-".join(parts), f"+86 {number}", f"0086-{number}", number.translate(_WIDE)]
+    spellings = [" ".join(parts), "-".join(parts), f"+86 {number}", f"0086-{number}", wide(number)]
     return rng.choice([*spellings, f"\u202d{' '.join(parts)}\u202c", "&nbsp;".join(parts)])
 
 

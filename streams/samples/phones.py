@@ -1,21 +1,21 @@
 """Contact cells as they come out of spreadsheets and web forms."""
 
 from collections.abc import Iterator
-from itertools import count
 from random import Random
 
-from msgspec.json import encode
+import orjson
 
 from . import people
+from .repeats import with_repeats
 
 
 def records(rng: Random) -> Iterator[bytes]:
-    for row in count(1):
-        cell = _cell(rng) if rng.random() < 0.85 else _hopeless(rng)
-        message = encode({"id": f"C{row:07}", "联系电话": cell})
-        yield message
-        if rng.random() < 0.05:
-            yield message
+    return with_repeats(rng, lambda serial: _message(rng, serial))
+
+
+def _message(rng: Random, serial: int) -> bytes:
+    cell = _cell(rng) if rng.random() < 0.85 else _hopeless(rng)
+    return orjson.dumps({"id": f"C{serial:07}", "联系电话": cell})
 
 
 def _cell(rng: Random) -> str:

@@ -1,15 +1,16 @@
 """What senders do when they retry."""
 
-import random
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import count
+from random import Random
 
 
-def with_repeats(rng: random.Random, message: Callable[[random.Random], bytes]) -> Iterator[bytes]:
-    """Endless messages, of which one in twenty is a copy of a recent one."""
+def with_repeats(rng: Random, message: Callable[[int], bytes]) -> Iterator[bytes]:
+    """`message(1)`, `message(2)` and so on. One in twenty is followed by a copy of a recent one."""
     sent: deque[bytes] = deque(maxlen=1000)
-    while True:
-        sent.append(message(rng))
+    for serial in count(1):
+        sent.append(message(serial))
         yield sent[-1]
         if rng.random() < 0.05:
             yield rng.choice(sent)
