@@ -71,7 +71,7 @@ def _ask(process: Popen[bytes], task: str, inputs: Sequence[Any]) -> tuple[Measu
 def _serve(module: str) -> None:
     with redirect_stdout(None):  # JioNLP prints a banner
         contender = import_module(module)
-    gc.set_threshold(100_000)  # as Qingliu's commands do, and so for every contender
+    gc.set_threshold(200_000, 5, 5)  # as Qingliu's commands do, and so for every contender
     while sys.stdin.buffer.peek(1):
         task, inputs = pickle.load(sys.stdin.buffer)
         work = getattr(contender, task)

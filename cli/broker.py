@@ -1,4 +1,4 @@
-"""`qingliu broker`"""
+"""`qingliu broker`."""
 
 import signal
 import time

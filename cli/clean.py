@@ -35,10 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, settings: "Settings") -> None:
     from ..processors.registry import load_feed
     from ..streams.clean import clean
-    from ..streams.processes import collect_less
     from .display import console, counts_table, progress
 
-    collect_less()
     feed = load_feed(args.feed, settings)
     with progress(f"Cleaning {feed.name}") as report:
         counts = clean(feed, args.files, args.out, args.format, args.processes, noter(), report)

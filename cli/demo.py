@@ -1,4 +1,4 @@
-"""`qingliu demo`"""
+"""`qingliu demo`."""
 
 import math
 import signal

@@ -27,11 +27,9 @@ def run(args: argparse.Namespace, settings: "Settings") -> None:
     from ..processors.registry import load_feed
     from ..streams import runtime
     from ..streams.export import export
-    from ..streams.processes import collect_less
     from ..streams.topology import Topology
     from .display import console
 
-    collect_less()
     topology = Topology(load_feed(args.feed, settings), args.run_name)
     with console.status("Exporting") as status:
         work = export(

@@ -49,9 +49,7 @@ def run(args: argparse.Namespace, settings: "Settings") -> None:
     _check(args)
     from ..processors.registry import load_feed
     from ..streams import runtime
-    from ..streams.processes import collect_less
 
-    collect_less()
     load = _load_sql if args.sql else _watch if args.watch else _load_files
     runtime.run(load(load_feed(args.feed, settings), args), settings)
 

@@ -49,7 +49,9 @@ def _run(argv: Sequence[str]) -> int:
     # Imported late, so that --help is instant.
     from ..processors.registry import feed_names, load_feed
     from ..schemas.config import load_settings
+    from ..streams.machine import collect_less
 
+    collect_less()
     flags = dict(args.set)
     for dest, value in vars(args).items():
         if dest.startswith(SETTING) and value is not None:

@@ -1,3 +1,5 @@
+"""`qingliu redrive`."""
+
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 

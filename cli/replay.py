@@ -1,3 +1,5 @@
+"""`qingliu replay`."""
+
 import re
 from argparse import ArgumentParser, Namespace
 from datetime import datetime

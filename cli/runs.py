@@ -1,3 +1,5 @@
+"""`qingliu runs`."""
+
 from argparse import ArgumentParser, Namespace
 from datetime import datetime
 from typing import TYPE_CHECKING

@@ -1,3 +1,5 @@
+"""`qingliu schema`."""
+
 import json
 import sys
 from argparse import ArgumentParser, Namespace

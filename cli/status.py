@@ -1,3 +1,5 @@
+"""`qingliu status`."""
+
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from typing import TYPE_CHECKING

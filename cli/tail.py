@@ -1,3 +1,5 @@
+"""`qingliu tail`."""
+
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING

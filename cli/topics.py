@@ -1,3 +1,5 @@
+"""`qingliu topics`."""
+
 import json
 import shlex
 from argparse import ArgumentParser, Namespace

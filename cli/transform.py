@@ -1,3 +1,5 @@
+"""`qingliu transform`."""
+
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING

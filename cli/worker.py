@@ -1,7 +1,11 @@
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+"""`qingliu worker`."""
+
+from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from ..schemas.errors import UsageError
+from ..streams.machine import cores
+from .inputs import positive
 from .main import SETTING
 
 if TYPE_CHECKING:
@@ -57,10 +61,4 @@ def add_processes(parser: ArgumentParser) -> None:
 
 
 def _processes(text: str) -> int:
-    if text == "auto":
-        from ..streams.processes import cores
-
-        return cores()
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError("expected a number from 1 up, or auto")
-    return int(text)
+    return cores() if text == "auto" else positive(text)

@@ -38,6 +38,13 @@ def attempt(
     return results, errors
 
 
+def without(errors: Errors, count: int) -> NDArray[np.bool_]:
+    """Which of so many places have no error."""
+    passing = np.ones(count, np.bool_)
+    passing[list(errors)] = False
+    return passing
+
+
 def lengths(column: Sequence[Any]) -> NDArray[np.intp]:
     return np.fromiter(map(len, column), np.intp, len(column))
 

@@ -8,7 +8,8 @@ import msgspec
 from ..schemas.reasons import COMMON_REASONS
 from ..schemas.records import Reject
 from .feed import Feed
-from .pipeline import DIGEST_BYTES, STAGES
+from .passed import DIGEST_BYTES
+from .pipeline import STAGES
 
 Schema = dict[str, Any]
 

@@ -1,18 +1,31 @@
 """Records that passed validation, on their way through the later stages."""
 
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..schemas.records import Chunk, Source
-from .blobs import Blobs
+from .batches import Errors
+from .blobs import Blobs, Numbers
 
-TAG = np.dtype([("digest", "V16"), ("arrival", "<i8"), ("line", "<i8"), ("offset", "<i8")])
+DIGEST_BYTES = 16
+TAG = np.dtype([("digest", f"V{DIGEST_BYTES}"), ("arrival", "<i8"), ("line", "<i8"), ("offset", "<i8")])
 """What is known of a record. Envelopes store arrays of these, so the layout is a stored format."""
 _NONE = -1
 """The line or offset of a record that came from no file or no topic."""
+
+
+class Judged(NamedTuple):
+    """What a feed's rules made of a chunk."""
+
+    places: Numbers
+    """Of the records that they let through. One that could not be written is among the errors too."""
+    digests: str
+    """Of their keys, in hexadecimal, end to end."""
+    jsons: Blobs
+    errors: Errors
 
 
 class Passed(Struct):
@@ -27,9 +40,7 @@ class Passed(Struct):
     partition: int | None
 
     @classmethod
-    def of(
-        cls, chunk: Chunk, places: NDArray[np.intp], originals: Blobs, digests: bytes, records: Blobs
-    ) -> Self:
+    def of(cls, chunk: Chunk, places: Numbers, originals: Blobs, digests: bytes, records: Blobs) -> Self:
         """The records that were made of these places of a chunk."""
         tags = np.empty(len(records), TAG)
         tags["digest"] = np.frombuffer(digests, TAG["digest"])
@@ -47,14 +58,14 @@ class Passed(Struct):
         return self.tags["digest"].tobytes()
 
     @property
-    def arrivals(self) -> NDArray[np.int64]:
+    def arrivals(self) -> Numbers:
         return self.tags["arrival"]
 
-    def take(self, places: NDArray[np.intp] | list[int]) -> Self:
+    def take(self, places: Numbers | list[int]) -> Self:
         columns = self.records.take(places), self.originals.take(places), self.tags.take(places)
         return type(self)(*columns, self.source, self.topic, self.partition)
 
-    def chunk(self, places: NDArray[np.intp] | list[int] | None = None) -> Chunk:
+    def chunk(self, places: Numbers | list[int] | None = None) -> Chunk:
         """The originals as they came: those at these places, or all."""
         tags = self.tags if places is None else self.tags.take(places)
         originals = self.originals if places is None else self.originals.take(places)

@@ -5,24 +5,26 @@ import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, compress, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..processors import pipeline
+from ..processors.blobs import Blobs, Numbers
 from ..processors.columns import match_columns
 from ..processors.feed import Feed, ModelFeed
-from ..processors.pipeline import Refusal
 from ..processors.registry import load_feed
+from ..processors.rejects import Refusal
 from ..processors.window import Window
 from ..schemas.errors import UsageError
 from ..schemas.records import Chunk
-from .processes import cores, crew
+from .machine import cores
+from .processes import crew
 from .sinks.output import output_file
 from .sinks.table import Table
-from .sinks.text import TextFormat, write_lines
+from .sinks.text import TextFormat
 from .sources.files import STDIN, Meter, list_files, read_file, weight
 
 TASK_BYTES = 1 << 19
@@ -32,14 +34,22 @@ SMALL_INPUT, SMALL_MODEL_INPUT = 16, 3
 
 
 class Verdicts(NamedTuple):
-    """What has become of a chunk's records so far."""
+    """What validation made of a task's records. A place counts from the task's first record."""
 
     digests: bytes
-    records: list[bytes]
-    """Those still in the running: as they will be written or, in a feed with a model, as interim JSON."""
-    rejects: dict[int, bytes]
-    """As they will be written, by their place in the chunk."""
-    reasons: list[str]
+    records: Blobs
+    """Those that passed: as lines of the file or, in a feed with a model, as interim JSON."""
+    refused: list[int]
+    rejects: Blobs
+    reasons: Counter[str]
+
+
+class Finished(NamedTuple):
+    duplicates: Blobs
+    records: Blobs
+    """What the model made, as lines of the file."""
+    errors: dict[int, Exception]
+    """By place among the records that the model was given."""
 
 
 class Worker:
@@ -58,74 +68,68 @@ class Worker:
         self._feed.load()
         return self._feed
 
-    def validate(self, chunks: list[Chunk]) -> list[Verdicts]:
-        results = []
+    def validate(self, chunks: list[Chunk]) -> Verdicts:
+        digests, records, refused, refusals, start = [], [], [], [], 0
         for chunk in chunks:
-            passed, refusals = pipeline.validate(self._feed, chunk)
-            records = (
-                passed.records if isinstance(self._feed, ModelFeed) else self._clean.render(passed.records)
-            )
-            rejects = dict(zip([refusal.place for refusal in refusals], self.render(refusals), strict=True))
-            results.append(Verdicts(passed.digests, [*records], rejects, [each.reason for each in refusals]))
-        return results
+            passed, own = pipeline.validate(self._feed, chunk)
+            digests.append(passed.digests)
+            records.append(passed.records)
+            refused += [start + refusal.place for refusal in own]
+            refusals += own
+            start += len(chunk.values)
+        jsons, reasons = Blobs.chain(records), Counter(refusal.reason for refusal in refusals)
+        kept = jsons if isinstance(self._feed, ModelFeed) else _lines(self._clean, jsons)
+        return Verdicts(b"".join(digests), kept, refused, self.reject_lines(refusals), reasons)
 
-    def finish(self, work: tuple[list[Chunk], list[bytes]]) -> tuple[list[bytes], list[bytes | Exception]]:
+    def finish(self, work: tuple[list[Chunk], list[bytes]]) -> Finished:
         """The rejects of these duplicates, and what the model makes of these interim records."""
         copies, pending = work
-        refusals = [refusal for chunk in copies for refusal in pipeline.refuse_duplicates(self._feed, chunk)]
+        refusals = [each for chunk in copies for each in pipeline.refuse_duplicates(self._feed, chunk)]
         results = pipeline.enrich(self._model, pending) if pending else []
-        lines = iter(self._clean.render([result for result in results if isinstance(result, bytes)]))
-        return self.render(refusals), [next(lines) if isinstance(each, bytes) else each for each in results]
+        records = _lines(self._clean, [result for result in results if isinstance(result, bytes)])
+        errors = {at: result for at, result in enumerate(results) if isinstance(result, Exception)}
+        return Finished(self.reject_lines(refusals), records, errors)
 
-    def render(self, refusals: list[Refusal]) -> list[bytes]:
-        return [*self._rejected.render([refusal.json for refusal in refusals])] if refusals else []
+    def reject_lines(self, refusals: list[Refusal]) -> Blobs:
+        return _lines(self._rejected, [refusal.json for refusal in refusals])
+
+
+def _lines(format: TextFormat, records: Sequence[bytes]) -> Blobs:
+    return Blobs.join(Blobs.of(format.render(records) if records else []), b"\n")
 
 
 class Task:
     """Some chunks on their way through the stages. This is the part that stays in the parent."""
 
-    def __init__(
-        self, feed: Feed[Any], chunks: list[Chunk], verdicts: list[Verdicts], window: Window
-    ) -> None:
+    def __init__(self, feed: Feed[Any], chunks: list[Chunk], verdicts: Verdicts, window: Window) -> None:
         """Deduplicates."""
         self._feed, self._chunks, self._verdicts = feed, chunks, verdicts
-        self._firsts: list[list[int]] = []
-        self._copies: list[list[int]] = []
-        digests = b"".join(each.digests for each in verdicts)
-        # One arrival time for all makes the whole input one window.
-        accepted, _ = window.admit(digests, [0] * (len(digests) // pipeline.DIGEST_BYTES))
-        self._records = [*compress(chain.from_iterable(each.records for each in verdicts), accepted.tolist())]
-        for chunk, each in zip(chunks, verdicts, strict=True):
-            places = np.delete(np.arange(len(chunk.values)), [*each.rejects])
-            own, accepted = accepted[: len(places)], accepted[len(places) :]
-            self._firsts.append(places[own].tolist())
-            self._copies.append(places[~own].tolist())
+        self._starts = np.cumsum([0, *(len(chunk.values) for chunk in chunks)])
+        accepted, _ = window.admit(verdicts.digests, 0)  # one arrival time makes the whole input one window
+        places = np.delete(np.arange(self._starts[-1]), verdicts.refused)
+        self._records = verdicts.records.take(np.flatnonzero(accepted))
+        self._firsts, self._copies = places[accepted], places[~accepted]
 
     def remaining(self) -> tuple[list[Chunk], list[bytes]]:
         """The argument of `Worker.finish`."""
-        copies = [
-            chunk.take(places) for chunk, places in zip(self._chunks, self._copies, strict=True) if places
-        ]
-        return copies, self._records if isinstance(self._feed, ModelFeed) else []
+        return self._originals(self._copies), [*self._records] if isinstance(self._feed, ModelFeed) else []
 
-    def outcome(
-        self, worker: Worker, duplicates: list[bytes], enriched: list[bytes | Exception]
-    ) -> tuple[list[bytes], list[bytes], Counter[str]]:
-        """The clean lines, the rejected lines and their counts, given what `Worker.finish` returned."""
-        records = [each for each in enriched if isinstance(each, bytes)] if enriched else self._records
-        counts, rejected = Counter(clean=len(records), duplicate=len(duplicates)), list[bytes]()
-        lines, results = iter(duplicates), iter(enriched)
-        parts = zip(self._chunks, self._verdicts, self._firsts, self._copies, strict=True)
-        for chunk, (_, _, rejects, reasons), firsts, copies in parts:
-            rejects.update(zip(copies, lines, strict=False))
-            for place, result in zip(firsts, results, strict=False):
-                if isinstance(result, Exception):
-                    refusal = pipeline.refuse(self._feed, pipeline.NER, chunk, place, result)
-                    (rejects[place],) = worker.render([refusal])
-                    reasons.append(refusal.reason)
-            rejected += map(rejects.__getitem__, sorted(rejects))
-            counts.update(reasons)
-        return records, rejected, counts
+    def outcome(self, worker: Worker, finished: Finished) -> tuple[Blobs, Blobs, Counter[str]]:
+        """The clean lines, the rejected lines and their counts."""
+        records = finished.records if isinstance(self._feed, ModelFeed) else self._records
+        failed = self._firsts[list(finished.errors)]
+        errors, chunks = iter(finished.errors.values()), self._originals(failed)
+        refusals = [each for chunk in chunks for each in pipeline.refuse_failures(self._feed, chunk, errors)]
+        rejects = Blobs.chain([self._verdicts.rejects, finished.duplicates, worker.reject_lines(refusals)])
+        order = np.concatenate([self._verdicts.refused, self._copies, failed]).argsort()
+        counts = Counter(clean=len(records), duplicate=len(self._copies)) + self._verdicts.reasons
+        return records, rejects.take(order), counts + Counter(refusal.reason for refusal in refusals)
+
+    def _originals(self, places: Numbers) -> list[Chunk]:
+        """The records at these places, which are in order."""
+        shares = np.split(places, places.searchsorted(self._starts[1:-1]))
+        parts = zip(self._chunks, shares, self._starts, strict=False)
+        return [chunk.take((own - start).tolist()) for chunk, own, start in parts if len(own)]
 
 
 def clean(
@@ -162,9 +166,9 @@ def clean(
         )
         tasks = (Task(feed, chunks, verdicts, window) for chunks, verdicts in validated)
         for task, finished in workers.map(Worker.finish, ((task, task.remaining()) for task in tasks)):
-            records, rejects, counts = task.outcome(worker, *finished)
-            write_lines(clean_file, records)
-            write_lines(rejected_file, rejects)
+            records, rejects, counts = task.outcome(worker, finished)
+            clean_file.write(records.data)
+            rejected_file.write(rejects.data)
             totals += counts
     return totals
 

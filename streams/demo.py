@@ -22,12 +22,12 @@ from ..processors.registry import feed_names, load_feed
 from ..schemas.errors import ModelError
 from ..schemas.records import Chunk
 from ..schemas.settings import Settings
+from ..schemas.units import now
 from . import samples
 from .embedded import EmbeddedKafka
 from .kafka import Cluster, Outbox, Writer
 from .ledger import Ledger, Status
 from .stages.ner import MODEL_THREAD
-from .stages.stage import now
 from .topology import Topology
 from .worker import Job, work
 
@@ -66,9 +66,8 @@ class Demo:
     def load_feeds(self) -> dict[str, ModelError]:
         """Take every feed that has samples. Returns those left out because their model failed."""
         failures = {}
-        for name in sorted(
-            {module.name for module in pkgutil.iter_modules(samples.__path__)} & {*feed_names()}
-        ):
+        sampled = {module.name for module in pkgutil.iter_modules(samples.__path__)}
+        for name in sorted(sampled.intersection(feed_names())):
             feed = load_feed(name, self.settings)
             try:
                 if isinstance(feed, ModelFeed):

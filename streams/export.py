@@ -8,6 +8,7 @@ from typing import BinaryIO
 from ..schemas.errors import UsageError
 from .kafka import Cluster
 from .outputs import read_output
+from .sinks import Write
 from .sinks.output import output_file
 from .sinks.table import Outcome, Table
 from .sinks.text import TextFormat, write_lines
@@ -15,8 +16,6 @@ from .topology import Topology
 
 FORMATS = {"csv": "csv", "tsv": "tsv", "jsonl": "jsonl", "ndjson": "jsonl", "parquet": "parquet"}
 """By the file's suffix."""
-
-Write = Callable[[Sequence[bytes]], None]
 
 
 async def export(
@@ -44,9 +43,8 @@ async def export(
             write = None
             async for records in read_output(cluster, topology, outcome, follow=follow):
                 write = write or stack.enter_context(sink)  # only now is the topic known to exist
-                if records:
-                    write(records)
-                    progress(count := count + len(records))
+                write(records)
+                progress(count := count + len(records))
             if not write:
                 stack.enter_context(sink)
     return count
@@ -79,7 +77,9 @@ def _file_sink(destination: str, format: str, table: Table, follow: bool) -> Ite
         file.write(text.header())
 
         def write(records: Sequence[bytes]) -> None:
-            write_lines(file, text.render(records))
-            file.flush()
+            if records:
+                write_lines(file, text.render(records))
+            else:
+                file.flush()
 
         yield write

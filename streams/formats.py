@@ -136,6 +136,10 @@ def body_of(message: bytes | None, topic: str) -> memoryview:
     return memoryview(message)[1:]
 
 
+def read_taken(message: bytes | None, topic: str) -> Taken:
+    return msgspec.msgpack.decode(body_of(message, topic), type=Taken)
+
+
 def pack(envelope: Envelope) -> Iterator[bytes]:
     """One message, or several if it would be large."""
     passed = envelope.passed

@@ -105,17 +105,15 @@ class Ledger:
 
     async def status(self, complete: bool = False) -> Status:
         # Raw's ends are read first, so that "idle" covers all that was sent before this call.
-        ends = await self._log.offsets(self.topology.raw, LATEST)
-        firsts = await self._log.offsets(self.topology.raw, EARLIEST)
+        raw = self.topology.raw
+        ends, firsts = await self._log.offsets(raw, LATEST), await self._log.offsets(raw, EARLIEST)
         await self.refresh(complete)
         status, offsets = self.totals(), self.offsets(VALIDATE)
         for partition, end in (self.plan.stops if self.plan else ends).items():
             first = min(firsts.get(partition, 0), end)
             offset = offsets.get(partition, self.first_offset(partition, first))
-            if offset > end and offset > (await self._log.offsets(self.topology.raw, LATEST)).get(
-                partition, 0
-            ):
-                raise recreated(self.topology.raw, partition)
+            if offset > end and offset > (await self._log.offsets(raw, LATEST)).get(partition, 0):
+                raise recreated(raw, partition)
             status.lost += max(0, first - offset)
             status.lag += max(0, end - max(first, offset))
         return status

@@ -88,9 +88,8 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
             consumer.subscribe([self.topic], listener=self)
             await consumer.start()
             while not self._failure.done():
-                await (
-                    consumer.getmany()
-                )  # fetches nothing, but shows that we are alive and raises the group's errors
+                # This fetches nothing, but shows that we are alive and raises the group's errors.
+                await consumer.getmany()
                 await asyncio.wait([self._failure], timeout=1)
             self._failure.result()
         finally:

@@ -9,6 +9,8 @@ from ..schemas.records import Reject
 from .kafka import EARLIEST, LATEST, Cluster
 from .topology import Topology
 
+_BATCH_RECORDS = 1000
+"""Few enough to stay in the processor's cache while they are turned into rows."""
 _decode_reject = msgspec.json.Decoder(Reject).decode
 
 
@@ -23,7 +25,7 @@ def as_reject(value: bytes | None) -> Reject | None:
 async def read_output(
     cluster: Cluster, topology: Topology, output: str, from_start: bool = True, follow: bool = False
 ) -> AsyncIterator[list[bytes]]:
-    """Batches of JSON records from `clean` or `rejected`. With `follow`, empty ones while nothing comes."""
+    """Batches of JSON records from `clean` or `rejected`. With `follow`, an empty one ends each fetch."""
     topic = topology.clean if output == "clean" else topology.rejected
     if not await cluster.partitions(topic):
         if topology.run or not follow:
@@ -33,4 +35,7 @@ async def read_output(
     cluster.patient = follow
     starts = await cluster.offsets(topic, EARLIEST if from_start else LATEST)
     async for fetched in cluster.scan(topic, starts, follow=follow):
-        yield [message.value for message in fetched.messages if message.value]
+        for messages in fetched.slices(_BATCH_RECORDS):
+            yield [*filter(None, messages.values)]
+        if follow:
+            yield []

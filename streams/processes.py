@@ -1,6 +1,5 @@
 """Spreading work over processes, in order and in bounded memory."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -8,10 +7,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 from ..schemas.errors import QingliuError
+from .machine import collect_less
 
 W = TypeVar("W")
 L = TypeVar("L")
@@ -57,17 +57,6 @@ def crew(worker: W, size: int) -> Iterator[Crew[W]]:
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def cores() -> int:
-    with suppress(AttributeError):  # only Linux tells which cores this process may use
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def collect_less() -> None:
-    """Records come in their thousands and form no cycles, so frequent collection only costs time."""
-    gc.set_threshold(100_000)
 
 
 def _start(worker: object) -> None:

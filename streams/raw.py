@@ -10,7 +10,7 @@ import msgspec
 from ..processors.blobs import Blobs
 from ..processors.rejects import HEADROOM
 from ..schemas.records import Chunk, Source
-from .kafka import Columns, Fetched, Outbox
+from .kafka import Fetched, MessageColumns, Outbox
 
 SOURCE, LINE = "qingliu.source", "qingliu.line"
 _MAX_SOURCE_BYTES = HEADROOM * 3 // 4
@@ -24,7 +24,7 @@ def add_chunk(outbox: Outbox, topic: str, partition: int, chunk: Chunk) -> None:
     outbox.add(topic, partition, Blobs.of(cast(Sequence[bytes], chunk.values)), headers=headers)
 
 
-def chunks_of(fetched: Fetched, messages: Columns, arrivals: Sequence[int]) -> Iterator[Chunk]:
+def chunks_of(fetched: Fetched, messages: MessageColumns, arrivals: Sequence[int]) -> Iterator[Chunk]:
     """Some of a fetch's messages, as a chunk for each run with one source."""
     sources: Sequence[bytes | None] = [None] * len(messages.headers)
     if any(messages.headers):

@@ -17,12 +17,13 @@ from ..processors.feed import ModelFeed
 from ..processors.passed import Passed
 from ..processors.pipeline import NER
 from ..schemas.records import Chunk, Origin, Reject, Source
-from .formats import Checkpoint, Taken, body_of, stamp
-from .kafka import EARLIEST, LATEST, Cluster, Columns, Fetched, Message, Outbox, Writer
+from ..schemas.units import now
+from .formats import Checkpoint, Taken, read_taken, stamp
+from .kafka import EARLIEST, LATEST, Cluster, Fetched, Message, MessageColumns, Outbox, Writer
 from .ledger import REDRIVE, Ledger
 from .outputs import as_reject
 from .raw import chunks_of
-from .stages.stage import Outcome, now
+from .stages.stage import Outcome
 from .topology import Topology
 
 
@@ -92,7 +93,7 @@ async def _taken(cluster: Cluster, topology: Topology) -> dict[int, np.ndarray]:
     parts = defaultdict(list)
     async for fetched in cluster.scan(topology.redriven):
         for message in fetched.messages:
-            taken = msgspec.msgpack.decode(body_of(message.value, fetched.topic), type=Taken)
+            taken = read_taken(message.value, fetched.topic)
             if taken.topic == topology.rejected:
                 parts[taken.partition].append(_marks(taken.offsets, taken.timestamps))
     merged = {partition: np.sort(np.concatenate(each)) for partition, each in parts.items()}
@@ -185,17 +186,14 @@ def _rebuild(origin: Origin, rejects: list[Reject]) -> Chunk:
 async def _read_back(
     cluster: Cluster, origin: Origin, owners: list[_Candidate]
 ) -> AsyncIterator[tuple[Chunk, list[_Candidate]]]:
-    if (
-        origin.topic is None
-        or origin.partition is None
-        or origin.partition >= await cluster.partitions(origin.topic)
-    ):
+    topic, partition = origin.topic, origin.partition
+    if topic is None or partition is None or partition >= await cluster.partitions(topic):
         return
     wanted = {owner.reject.origin.offset or 0: owner for owner in owners}
     offset = 0
     for next_wanted in sorted(wanted):
         if next_wanted >= offset:
-            (fetched,) = await cluster.fetch(origin.topic, {origin.partition: next_wanted})
+            (fetched,) = await cluster.fetch(topic, {partition: next_wanted})
             offset, messages = fetched.offset, [each for each in fetched.messages if each.offset in wanted]
-            for chunk in chunks_of(fetched, Columns().extend(messages), [now()] * len(messages)):
+            for chunk in chunks_of(fetched, MessageColumns().extend(messages), [now()] * len(messages)):
                 yield chunk, [wanted[each] for each in chunk.offsets]

@@ -121,9 +121,8 @@ async def _rejects(
         batch = defaultdict(list)
         for reject in filter(None, (as_reject(message.value) for message in fetched.messages)):
             partition, offset = reject.origin.partition or 0, reject.origin.offset or 0
-            if reject.origin.topic == topology.raw and starts.get(partition, 0) <= offset < stops.get(
-                partition, 0
-            ):
+            in_range = starts.get(partition, 0) <= offset < stops.get(partition, 0)
+            if in_range and reject.origin.topic == topology.raw:
                 batch[reject.reason].append(partition << 48 | offset)
         for reason, places in batch.items():
             found[reason].append(np.array(places, np.int64))

@@ -112,9 +112,8 @@ class Topology:
         needed = spec.config.get(_MAX_BYTES, "0")
         if int(config[_MAX_BYTES]) >= int(needed):
             return
-        if spec.name.startswith(f"{self.stem}.") and await cluster.change_topic(
-            spec.name, {_MAX_BYTES: needed}
-        ):
+        is_ours = spec.name.startswith(f"{self.stem}.")
+        if is_ours and await cluster.change_topic(spec.name, {_MAX_BYTES: needed}):
             return
         problem = f"topic {spec.name} has {_MAX_BYTES}={config[_MAX_BYTES]}, and max_record needs {needed}"
         if spec.name != self.raw:

@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-import msgspec
-
 from ..processors.pipeline import VALIDATE
-from .formats import Taken, body_of, unpack
+from .formats import read_taken, unpack
 from .kafka import EARLIEST, LATEST, Cluster, Message
 from .ledger import Ledger
 from .outputs import as_reject
@@ -94,7 +92,7 @@ def _reasons(messages: Iterable[Message]) -> Mapping[str, int]:
 
 
 def _redriven(messages: Iterable[Message]) -> Mapping[str, int]:
-    taken = (msgspec.msgpack.decode(body_of(m.value, "the redriven topic"), type=Taken) for m in messages)
+    taken = (read_taken(message.value, "the redriven topic") for message in messages)
     return {"redriven": sum(len(each.offsets) for each in taken)}
 
 

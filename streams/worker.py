@@ -19,6 +19,7 @@ from ..schemas.errors import QingliuError, UsageError
 from ..schemas.settings import Settings
 from .app import App
 from .kafka import Cluster
+from .machine import collect_less
 from .runtime import run
 from .stages.ner import MODEL_THREAD
 from .topology import Topology
@@ -76,9 +77,7 @@ async def _serve(
             await app.add_feed(topology, job.stages)
             if isinstance(topology.feed, ModelFeed) and NER in job.stages:
                 await asyncio.get_running_loop().run_in_executor(MODEL_THREAD, topology.feed.load)
-        # A batch makes many short-lived objects and no cycles: the collector would only rescan them.
-        gc.freeze()
-        gc.set_threshold(200_000, 5, 5)
+        gc.freeze()  # what is loaded by now stays for good
         async with app:
             if not job.run:
                 logger.info("running %s", ", ".join(member.group for member in app.consumer.members))
@@ -128,6 +127,7 @@ async def _ended(process: BaseProcess) -> None:
 def _child(job: Job) -> None:
     parent = multiprocessing.parent_process()
     assert parent
+    collect_less()
     try:
         run(work(job, until=lambda: _ended(parent)), job.settings)
     except QingliuError as error:

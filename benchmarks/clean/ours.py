@@ -9,7 +9,7 @@ from qingliu.dicts.ranges import load_ranges
 from qingliu.processors.registry import load_feed
 from qingliu.schemas.settings import Settings
 from qingliu.streams.clean import clean
-from qingliu.streams.processes import collect_less
+from qingliu.streams.machine import collect_less
 
 if __name__ == "__main__":
     calls_file, folder, count = sys.argv[1:]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batches import Errors, attempt
+from ..batches import Errors, attempt, without
 from ..blobs import Blobs, Numbers
 from ..feed import Feed, S
 
@@ -33,9 +33,7 @@ class Sieve:
     """Takes odd rows to a general rule. A row's first error counts, and no later rule sees it."""
 
     def __init__(self, count: int, errors: Errors) -> None:
-        self.errors = errors
-        self.passing = np.ones(count, np.bool_)
-        self.passing[list(errors)] = False
+        self.errors, self.passing = errors, without(errors, count)
 
     def ask(self, odd: NDArray[np.bool_], rule: Callable[..., T], *columns: Any) -> tuple[Numbers, list[T]]:
         """Call `rule` with the cells of each odd row. Returns the places and results of those that pass."""
@@ -54,7 +52,7 @@ class Sieve:
 
 
 class ColumnFeed(Feed[S]):
-    """A feed that is not private, and has a shortcut in front of `validate`."""
+    """A feed with a shortcut in front of `validate`."""
 
     @abstractmethod
     def validate_columns(

@@ -54,8 +54,10 @@ class Score:
         default_factory=lambda: {key: Tally() for key in ("names", "roles", *SCORED_ROLES)}
     )
     misses: list[Miss] = field(default_factory=list)
+    notices: int = 0
 
     def add(self, labelled: Labelled, found: Sequence[Organization]) -> None:
+        self.notices += 1
         if labelled.names is not None:
             self._compare(labelled, ["names"], labelled.names, {each.name for each in found})
         for role in SCORED_ROLES:

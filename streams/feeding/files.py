@@ -5,7 +5,6 @@ JSON array or a workbook that has grown gives only its new part.
 """
 
 import os
-import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
@@ -16,6 +15,7 @@ from xxhash import xxh3_64_hexdigest, xxh3_128
 
 from ...schemas.errors import InputError
 from ...schemas.records import Chunk
+from ...schemas.units import now
 from ..kafka import Writer
 from ..sources.files import Meter, is_page, is_pipe, read_file
 from .feeder import Feeder, Step
@@ -103,7 +103,7 @@ class FileLoader:
         for chunk in chain([first], chunks):
             before_last, size = _digest(digest, chunk.values[:-1]), len(chunk.values)
             after, count = _digest(digest, chunk.values[-1:]), count + size
-            place = FilePlace(count, after, before_last, time.time_ns() // 1_000_000)
+            place = FilePlace(count, after, before_last, now())
             if count > skip:
                 fresh = chunk if count - skip >= size else chunk.take(range(size - count + skip, size))
                 yield Step([fresh], {key: place})

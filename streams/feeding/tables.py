@@ -6,7 +6,6 @@ digests are kept, and a page is read again when its count of rows changes, and o
 """
 
 import asyncio
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...schemas.records import Chunk
+from ...schemas.units import now
 from ..kafka import Writer
 from ..sources.sql import Cursor, SqlSource
 from .feeder import Feeder, Step
@@ -77,7 +77,7 @@ class TableLoader:
 
     def _steps(self, pages: list[Page]) -> Iterator[Step]:
         """One pass: late rows, then new pages."""
-        source, too_old = self._source, _now() - self._late
+        source, too_old = self._source, now() - self._late
         source.check()
         known = sum(page.counted for page in pages)
         changed = bool(pages) and source.count(pages[0].after, pages[-1].upto) != known
@@ -90,7 +90,7 @@ class TableLoader:
         after = pages[-1].upto if pages else None
         done, total = 0, source.count(after, None)
         while done < total and (upto := source.page_end(after)):
-            pages.append(page := Page(pages[-1].number + 1 if pages else 0, after, upto, _now()))
+            pages.append(page := Page(pages[-1].number + 1 if pages else 0, after, upto, now()))
             yield from self._read(page)
             yield from self._close(pages, lambda: sum(map(Page.size, pages[1:])) >= OPEN_ROWS)
             after, done = upto, done + page.counted
@@ -130,7 +130,3 @@ class TableLoader:
 
     def _key(self, page: Page, part: int) -> Key:
         return Key(self._source.identity, "", f"{page.number:012}.{part:06}")
-
-
-def _now() -> int:
-    return time.time_ns() // 1_000_000

@@ -3,7 +3,7 @@
 from .cluster import Cluster, TopicSpec
 from .fetched import Fetched
 from .log import EARLIEST, LATEST, Log, recreated
-from .messages import Columns, Message
+from .messages import Message, MessageColumns
 from .outbox import Outbox
 from .writer import Position, Writer
 
@@ -11,10 +11,10 @@ __all__ = [
     "EARLIEST",
     "LATEST",
     "Cluster",
-    "Columns",
     "Fetched",
     "Log",
     "Message",
+    "MessageColumns",
     "Outbox",
     "Position",
     "TopicSpec",

@@ -9,7 +9,7 @@ from aiokafka import errors
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 from aiokafka.record.memory_records import MemoryRecords
 
-from .messages import Columns, Message, PackedBatch
+from .messages import Message, MessageColumns, PackedBatch
 from .outbox import PREAMBLE
 
 _MAX_OFFSETS = 50_000
@@ -37,14 +37,14 @@ class Fetched:
     def messages(self) -> list[Message]:
         return [message for batch in self._batches for message in batch.messages()]
 
-    def slices(self, size: int) -> Iterator[Columns]:
+    def slices(self, size: int) -> Iterator[MessageColumns]:
         """The messages, about this many at a time, so that each is unpacked just before it is used."""
-        columns = Columns()
+        columns = MessageColumns()
         for batch in self._batches:
             batch.add_to(columns)
             if len(columns.values) >= size:
                 yield columns
-                columns = Columns()
+                columns = MessageColumns()
         if columns.values:
             yield columns
 

@@ -27,7 +27,7 @@ class Message(NamedTuple):
 
 
 @dataclass
-class Columns:
+class MessageColumns:
     """Messages without their keys."""
 
     offsets: list[int] = field(default_factory=list)
@@ -62,7 +62,7 @@ class PackedBatch(NamedTuple):
             return messages
         return [message for message in messages if message.offset in self.wanted]
 
-    def add_to(self, columns: Columns) -> None:
+    def add_to(self, columns: MessageColumns) -> None:
         """The same as extending it with `messages`, and sooner if all have the broker's one timestamp."""
         batch, size = self.batch, len(self.wanted)
         uniform = getattr(batch, "timestamp_type", 0) and HEADER.unpack_from(self.data)[-1] == size

@@ -6,7 +6,6 @@ as it is added, and only compressed batches wait for the commit.
 """
 
 import struct
-import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache, partial
@@ -19,6 +18,7 @@ from numpy.typing import NDArray
 
 from ...processors.blobs import Blobs
 from ...schemas.settings import Settings
+from ...schemas.units import now
 
 PREAMBLE = struct.Struct(">qiibI")
 """The start of a batch: base offset, length from the next field on, leader epoch, format, CRC of the rest."""
@@ -85,8 +85,8 @@ class RecordBatch:
         return self._body
 
     def encode(self, producer: int, epoch: int, sequence: int) -> bytes:
-        attributes, now, body = self._codec | _TRANSACTIONAL, time.time_ns() // 1_000_000, self.seal()
-        header = HEADER.pack(attributes, self.count - 1, now, now, producer, epoch, sequence, self.count)
+        attributes, sent, body = self._codec | _TRANSACTIONAL, now(), self.seal()
+        header = HEADER.pack(attributes, self.count - 1, sent, sent, producer, epoch, sequence, self.count)
         crc = google_crc32c.extend(google_crc32c.value(header), body)
         return b"".join([PREAMBLE.pack(0, 9 + len(header) + len(body), -1, 2, crc), header, body])
 

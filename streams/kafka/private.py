@@ -34,9 +34,7 @@ async def abandon(producer: AIOKafkaProducer) -> None:
     """Close at once. `stop` would wait for unsent batches for as long as the broker is away."""
     producer._closed = True
     sender = producer._sender.sender_task
-    while (
-        sender is not None and not sender.done()
-    ):  # it meets the first cancellation by awaiting its requests
+    while sender and not sender.done():  # it meets the first cancellation by awaiting its requests
         sender.cancel()
         await asyncio.wait([sender], timeout=0.01)
     if (waiter := producer._txn_manager.wait_for_transaction_end()) and waiter.done():

@@ -1,12 +1,13 @@
 """Parquet."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import BinaryIO
 
 import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 
+from . import Write
 from .table import DECIMAL_DIGITS, Table
 
 _GROUP_BYTES = 32 << 20
@@ -21,7 +22,7 @@ _TYPES = {
 
 
 @contextmanager
-def parquet_sink(file: BinaryIO, table: Table) -> Iterator[Callable[[Sequence[bytes]], None]]:
+def parquet_sink(file: BinaryIO, table: Table) -> Iterator[Write]:
     schema = pa.schema((column.name, _TYPES[column.kind]) for column in table.columns)
     group: list[pa.RecordBatch] = []
     size = 0

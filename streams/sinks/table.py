@@ -1,48 +1,28 @@
-"""Records as a flat table, whose columns and types come from the record's type."""
+"""Records as a flat table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Context, Decimal, Inexact, InvalidOperation
-from itertools import repeat
-from typing import Any, Literal, NamedTuple
+from itertools import chain, repeat
+from typing import Any, Literal
 
 import msgspec
-from msgspec import inspect
 
 from ...dicts.columns import fold
+from ...processors.batches import Memo
 from ...processors.feed import Feed
-from ...processors.pipeline import encode
+from ...processors.rejects import encode
 from ...schemas.errors import OutputError
 from ...schemas.records import Reject
+from .columns import EXTRA, Column, attribute, columns_of, decoder
 
-Kind = Literal["text", "integer", "decimal", "float", "boolean", "json"]
 Outcome = Literal["clean", "rejected"]
 
 DECIMAL_DIGITS = (38, 12)
 """In all and after the point, where a decimal column must declare them."""
 
-_KINDS: dict[type[inspect.Type], Kind] = {
-    inspect.StrType: "text",
-    inspect.DateType: "text",
-    inspect.DateTimeType: "text",
-    inspect.IntType: "integer",
-    inspect.DecimalType: "decimal",
-    inspect.FloatType: "float",
-    inspect.BoolType: "boolean",
-}
-_EXACT, _STEP = (
-    Context(DECIMAL_DIGITS[0], traps=[Inexact, InvalidOperation]),
-    Decimal(10) ** -DECIMAL_DIGITS[1],
-)
-_decode = msgspec.json.Decoder(float_hook=Decimal).decode
-_ITEM = ""
-"""Starts the path of a column that comes from an item of the feed's `rows_from`."""
-
-
-class Column(NamedTuple):
-    name: str
-    kind: Kind
-    path: tuple[str, ...]
-    default: object = None
+_EXACT = Context(DECIMAL_DIGITS[0], traps=[Inexact, InvalidOperation])
+_STEP = Decimal(10) ** -DECIMAL_DIGITS[1]
+_FOLDED = Memo(fold)
 
 
 class Table:
@@ -52,47 +32,46 @@ class Table:
         """`kept` names the members of `extra` that get a column each; by default, those in `keep`."""
         self.outcome = outcome
         self._rows_from = feed.rows_from if outcome == "clean" else None
-        shape = inspect.type_info(feed.record_type if outcome == "clean" else Reject)
-        columns = [*self._columns(shape, ())]
+        self._fields = (*columns_of(feed.record_type if outcome == "clean" else Reject, self._rows_from),)
         if kept is None:
             kept = [name for name in feed.settings.keep if name != "*"]
         self._kept = {fold(name): name for name in kept if outcome == "clean"}
-        columns += [Column(name, "text", ("extra", name)) for name in self._kept.values()]
+        columns = [*self._fields, *(Column(name, "text", (*EXTRA, name)) for name in self._kept.values())]
         self.columns: list[Column] = []
-        for column in sorted(columns, key=lambda column: column.path == ("extra",)):
+        for column in sorted(columns, key=lambda column: column.path == EXTRA):
             name = column.name
             # SQL ignores case, and keys its rows by `item`.
             while name.casefold() in ("item", *(other.name.casefold() for other in self.columns)):
-                name = f"{column.path[0] or self._rows_from}_{name}"
+                name = f"{column.path[0]}_{name}"
             self.columns.append(column._replace(name=name))
 
     def cells(self, records: Sequence[bytes]) -> tuple[list[list[Any]], list[int]]:
         """The cells, column by column, and how many rows each record has."""
-        rows, counts = [*map(_decode, records)], [1] * len(records)
-        if self._kept:
-            rows = [self._spread(row) for row in rows]
-        parts: dict[tuple[str, ...], list[Any]] = {(): rows}
-        if self._rows_from:
-            lists = [row.get(self._rows_from) or [None] for row in rows]
-            counts = [*map(len, lists)]
-            parts[()] = [row for row, count in zip(rows, counts, strict=True) for _ in range(count)]
-            parts[_ITEM,] = [item for items in lists for item in items]
+        parts: dict[tuple[str, ...], list[Any]] = {(): self._decode(records)}
 
         def part(path: tuple[str, ...], default: object = None) -> list[Any]:
+            """The value at this path in each row."""
             if path not in parts:
-                holders = part(path[:-1])
-                holders = holders if all(holders) else [holder or {} for holder in holders]
-                parts[path] = [*map(dict.get, holders, repeat(path[-1]), repeat(default))]
+                parts[path] = [*map(getattr, part(path[:-1]), repeat(attribute(path[-1])), repeat(default))]
             return parts[path]
 
+        counts = [1] * len(records)
+        if self._rows_from:
+            lists = [items or [None] for items in part((self._rows_from,))]
+            counts = [*map(len, lists)]
+            parts[()] = [*chain.from_iterable(map(repeat, parts[()], counts))]
+            parts[self._rows_from,] = [*chain.from_iterable(lists)]
+        if self._kept:
+            parts |= self._spread(part(EXTRA))
         columns = []
         for column in self.columns:
-            if column.path[0] == "extra" and len(column.path) > 1:
-                cells = [row[column.path] for row in parts[()]]
-            else:
-                cells = part(column.path, column.default)
-            if column.kind == "json":
+            cells = part(column.path, column.default)
+            if column.path == EXTRA:
                 cells = [None if cell is None else encode(cell).decode() for cell in cells]
+            elif column.kind == "json":
+                cells = [
+                    None if (text := str(cell or b"null", "utf-8")) == "null" else text for cell in cells
+                ]
             columns.append(cells)
         return columns, counts
 
@@ -112,48 +91,25 @@ class Table:
                     ) from None
         return columns, counts
 
-    def _spread(self, row: dict[Any, Any]) -> dict[Any, Any]:
-        """Move the members of `extra` that have a column of their own up into the row."""
-        row.update(dict.fromkeys(("extra", name) for name in self._kept.values()))
-        rest = {}
-        for key, value in row.get("extra", {}).items():
-            path = ("extra", self._kept.get(fold(key)))
-            if row.get(path, "") is None:
-                row[path] = value if value is None or isinstance(value, str) else encode(value).decode()
-            else:
-                rest[key] = value
-        row["extra"] = rest or None
-        return row
+    def _decode(self, records: Sequence[bytes]) -> list[Any]:
+        try:
+            return [*map(decoder(self._fields, self._rows_from), records)]
+        except (ValueError, RecursionError, msgspec.DecodeError) as error:
+            raise OutputError(
+                f"a message on the {self.outcome} topic is not a record of this feed ({error}): "
+                "export to JSON Lines, which takes any message"
+            ) from None
 
-    def _columns(
-        self, shape: inspect.Type, path: tuple[str, ...], default: object = None
-    ) -> Iterator[Column]:
-        shape = _plain(shape)
-        if path == (self._rows_from,) and isinstance(shape, inspect.CollectionType):
-            yield from self._columns(shape.item_type, (_ITEM,))
-        elif isinstance(shape, inspect.StructType):
-            for field in shape.fields:
-                omitted = field.default if isinstance(field.default, str | int) else None
-                yield from self._columns(field.type, (*path, field.encode_name), omitted)
-        else:
-            name = "_".join(filter(None, path)) or str(self._rows_from)
-            yield Column(name, _kind(shape), path, default)
-
-
-def _plain(shape: inspect.Type) -> inspect.Type:
-    """The type without its description and without `None`."""
-    if isinstance(shape, inspect.Metadata):
-        return _plain(shape.type)
-    if isinstance(shape, inspect.UnionType):
-        choices = [choice for choice in shape.types if not isinstance(choice, inspect.NoneType)]
-        return _plain(choices[0]) if len(choices) == 1 else shape
-    return shape
-
-
-def _kind(shape: inspect.Type) -> Kind:
-    if isinstance(shape, inspect.LiteralType | inspect.EnumType):
-        values = (
-            shape.values if isinstance(shape, inspect.LiteralType) else [each.value for each in shape.cls]
-        )
-        return "text" if all(value is None or isinstance(value, str) for value in values) else "json"
-    return _KINDS.get(type(shape), "json")
+    def _spread(self, extras: list[dict[str, Any] | None]) -> dict[tuple[str, ...], list[Any]]:
+        """The column of each member of `extra` that has one, and `extra` without them."""
+        columns: dict[str, list[str | None]] = {folded: [None] * len(extras) for folded in self._kept}
+        rests = []
+        for place, extra in enumerate(extras):
+            rest = {}
+            for key, value in (extra or {}).items():
+                if (cells := columns.get(_FOLDED[key])) is None or cells[place] is not None:
+                    rest[key] = value
+                else:
+                    cells[place] = value if isinstance(value, str | None) else encode(value).decode()
+            rests.append(rest or None)
+        return {EXTRA: rests} | {(*EXTRA, name): columns[folded] for folded, name in self._kept.items()}

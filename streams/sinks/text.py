@@ -1,18 +1,19 @@
 """JSON Lines, CSV and TSV."""
 
-import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
-from types import SimpleNamespace
 from typing import Any, BinaryIO
 
+from ..delimited import csv_rows
+from .columns import Kind
 from .table import Table
 
 SEPARATORS = {"csv": ",", "tsv": "\t"}
-_FORMULA = r"(?:[\t\r]|[^\S\n]*[=+\-@＝＋－＠])"
-_is_formula = re.compile(rf"\s*?{_FORMULA}").match
-_any_formula = re.compile(rf"\n{_FORMULA}").search
+_FORMULA = r"\s*[\t\r=+\-@＝＋－＠]"
+_is_formula = re.compile(_FORMULA).match
+_any_formula = re.compile(rf"\0{_FORMULA}").search
+_BOOLEANS = {True: "true", False: "false", None: ""}
 
 
 class TextFormat:
@@ -24,26 +25,19 @@ class TextFormat:
     def header(self) -> bytes:
         if not self._separator:
             return b""
-        (names,) = self._lines([_as_text([column.name for column in self._table.columns])])
-        return f"\ufeff{names}".encode()  # without the mark, Excel reads UTF-8 as GBK
+        (names,) = csv_rows([_written("text", [each.name]) for each in self._table.columns], self._separator)
+        return f"\ufeff{names}\r\n".encode()  # without the mark, Excel reads UTF-8 as GBK
 
     def render(self, records: Sequence[bytes]) -> Sequence[bytes]:
         """The rows of each record, without the last line feed."""
         if not self._separator:
             return records
         columns, counts = self._table.cells(records)
-        for place, column in enumerate(self._table.columns):
-            if column.kind in ("text", "json"):
-                columns[place] = _as_text(columns[place])
-            elif column.kind == "boolean":
-                columns[place] = [None if cell is None else str(cell).lower() for cell in columns[place]]
-        lines = iter(self._lines(zip(*columns, strict=True)))
-        return ["".join(islice(lines, count))[:-1].encode() for count in counts]
-
-    def _lines(self, rows: Iterable[Sequence[Any]]) -> list[str]:
-        lines: list[str] = []
-        csv.writer(SimpleNamespace(write=lines.append), delimiter=self._separator or ",").writerows(rows)
-        return lines
+        written = [*map(_written, (column.kind for column in self._table.columns), columns)]
+        rows = csv_rows(written, self._separator)
+        if len(columns[0]) > len(records):
+            return [("\r\n".join(islice(rows, count)) + "\r").encode() for count in counts]
+        return [f"{row}\r".encode() for row in rows]
 
 
 def write_lines(file: BinaryIO, lines: Sequence[bytes]) -> None:
@@ -51,8 +45,13 @@ def write_lines(file: BinaryIO, lines: Sequence[bytes]) -> None:
         file.writelines((b"\n".join(lines), b"\n"))
 
 
-def _as_text(cells: list[Any]) -> list[Any]:
-    """An apostrophe before whatever a spreadsheet would run as a formula."""
-    if not _any_formula("\n" + "\n".join(filter(None, cells))):
-        return cells
-    return [f"'{cell}" if cell and _is_formula(cell) else cell for cell in cells]
+def _written(kind: Kind, cells: list[Any]) -> list[str]:
+    """Text gets an apostrophe before whatever a spreadsheet would run as a formula."""
+    if kind == "boolean":
+        return [_BOOLEANS[cell] for cell in cells]
+    if kind not in ("text", "json"):
+        return ["" if cell is None else str(cell) for cell in cells]
+    cells = [cell or "" for cell in cells]
+    if _any_formula("\0" + "\0".join(cells)):
+        return [f"'{cell}" if _is_formula(cell) else cell for cell in cells]
+    return cells

@@ -1,10 +1,12 @@
 """Cutting a JSON array, or a run of indented objects, into its items without decoding them.
 
-A JSON parser would stop at the first bad item, and would give neither its bytes nor its line.
+A JSON parser stops at the first bad item, so it serves only as a shortcut through sound ones.
 """
 
 import re
 from collections.abc import Iterable, Iterator
+
+import msgspec
 
 from .text import Batch, Pending, Start
 
@@ -12,6 +14,8 @@ _STRING = rb'"(?:[^"\\\n]++|\\[^\n]?)*+["\n]'
 _INSIDE = re.compile(rb'(?:[^"\[\]{}]++|%s)*+' % _STRING).match
 _BETWEEN = re.compile(rb'(?:[^"\[\]{},]++|%s)*+' % _STRING).match
 _QUOTE, _COMMA, _OPEN_OBJECT, _OPEN_ARRAY = b'",{['
+_OPENING = re.compile(rb'\{\s*"[^"]*"').match
+_decode_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 def split_items(blocks: Iterable[bytes], skip: int, limit: int) -> Iterator[Batch]:
@@ -39,10 +43,22 @@ def split_items(blocks: Iterable[bytes], skip: int, limit: int) -> Iterator[Batc
             values.append(value if isinstance(value, Start) else value.rstrip(b", \t\r\n"))
             lines.append(first)
 
+    def leap(text: bytes, at: int) -> int:
+        """Take the sound items from here on, and give the place after them."""
+        nonlocal line
+        end = at
+        for value in _sound_items(text, at):
+            line += text.count(b"\n", at, at := text.index(value[0], end))
+            values.append(value)
+            lines.append(line)
+            end = at + len(value)
+        line += text.count(b"\n", at, end)
+        return end
+
     for block in blocks:
         line, wrapped = line + block.count(b"\n", 0, skip), wrapped or b"{" in block[:skip]
         text, start, at, skip = reopen + block, len(reopen) + skip, skip, 0
-        reopen = b""
+        reopen, may_leap = b"", True
         while (at := (_INSIDE if depth else _BETWEEN)(text, at).end()) < len(text):  # type: ignore[union-attr]
             mark = text[at]
             if mark == _QUOTE:  # a string that goes on in the next block
@@ -60,6 +76,11 @@ def split_items(blocks: Iterable[bytes], skip: int, limit: int) -> Iterator[Batc
                 if not depth:
                     finish(text[start : at + 1])
                     start = at + 1
+            elif may_leap and in_array and mark == _OPEN_OBJECT:
+                finish(text[start:at])
+                start = at = leap(text, at)
+                may_leap = False  # a second try in one block would read the same bytes again
+                continue
             else:
                 finish(text[start:at])
                 start = at + 1
@@ -74,6 +95,16 @@ def split_items(blocks: Iterable[bytes], skip: int, limit: int) -> Iterator[Batc
         values, lines = [], []
     finish(b"")
     yield Batch(values, lines)
+
+
+def _sound_items(text: bytes, at: int) -> list[bytes]:
+    """The items from `at` to the last object with the same first key. None, unless all are valid JSON."""
+    opening = _OPENING(text, at)
+    run = text[at : text.rfind(opening[0])].rstrip().removesuffix(b",") if opening else b""
+    try:
+        return [*map(bytes, _decode_items(b"[%s]" % run))]
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return []
 
 
 def _follows_colon(text: bytes, at: int, at_start: bool) -> bool:

@@ -1,29 +1,28 @@
 """Typed rows, from a sheet or a database, as lines of CSV."""
 
-import csv
 import json
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
-from types import NoneType, SimpleNamespace
+from types import NoneType
 from typing import Any
 
-_AS_THEY_ARE = {str, int, NoneType}
+from ..delimited import csv_rows
 
 
 def csv_lines(rows: Sequence[Sequence[Any]]) -> list[bytes]:
-    lines: list[str] = []
-    columns = map(_column, zip(*rows, strict=True))
-    csv.writer(SimpleNamespace(write=lines.append)).writerows(zip(*columns, strict=True))
-    return [line[:-2].encode(errors="surrogateescape") for line in lines]
+    columns = [*map(_texts, zip(*rows, strict=True))]
+    return [row.encode("utf-8", "surrogateescape") for row in csv_rows(columns)]
 
 
-def _column(cells: Sequence[Any]) -> Sequence[Any]:
+def _texts(cells: Sequence[Any]) -> Sequence[str]:
     kinds = set(map(type, cells))
-    if kinds <= _AS_THEY_ARE:
+    if kinds == {str}:
         return cells
     if kinds >= {date, datetime}:  # a sheet gives midnight as a bare date
         cells = [datetime.combine(cell, time()) if type(cell) is date else cell for cell in cells]
-    return [*map(_cell, cells)]
+    if not kinds <= {str, int, NoneType}:
+        cells = [*map(_cell, cells)]
+    return ["" if cell is None else str(cell) for cell in cells]
 
 
 def _cell(value: object) -> object:

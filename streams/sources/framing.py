@@ -1,6 +1,5 @@
 """Joining lines into records, where a record may hold line breaks."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
@@ -14,7 +13,9 @@ _LOOK_AHEAD = 4
 def join_quoted(batches: Iterable[Batch], separator: str, width: int, limit: int) -> Iterator[Batch]:
     """Join the lines of a quoted cell. A quote that does not close as CSV demands is part of the text."""
     mark = separator.encode()
-    opens = re.compile(rb'(?:^|%s)"(?:[^"]|"")*+$' % re.escape(mark)).search
+    # The quote comes first, so that the search can leap from one to the next.
+    opens = re.compile(rb'"(?:(?<=^")|(?<=%s"))(?:[^"]++|"")*+$' % re.escape(mark)).search
+    is_csv = _csv_row(mark).fullmatch
     held: list[bytes] = []
     first = size = 0
     for batch in batches:
@@ -27,8 +28,12 @@ def join_quoted(batches: Iterable[Batch], separator: str, width: int, limit: int
             unpaired = line.count(b'"') & 1
             if held:
                 size += size_of(line) + 1
-                if unpaired and _is_one_record([*held, line], separator, width):
-                    values.append(b"\n".join([*held, line]))
+                if (
+                    unpaired
+                    and not _are_whole_rows(held, line, mark, width)
+                    and is_csv(record := b"\n".join([*held, line]))
+                ):
+                    values.append(record)
                     lines.append(first)
                     held = []
                     continue
@@ -52,15 +57,18 @@ def _all_paired(lines: Sequence[bytes]) -> bool:
     return not any(count & 1 for count in set(counts))
 
 
-def _is_one_record(lines: list[bytes], separator: str, width: int) -> bool:
-    mark = separator.encode()
-    if width > 1 and all(line.count(mark) == width - 1 for line in lines if line):
-        return False  # whole records that lie between two stray quotes
-    try:
-        next(csv.reader([b"\n".join(lines).decode(errors="replace")], delimiter=separator, strict=True))
-    except csv.Error:
-        return False
-    return True
+def _csv_row(mark: bytes) -> re.Pattern[bytes]:
+    """What the strict `csv.reader` takes as one row."""
+    lead, whole = re.escape(mark[:1]), re.escape(mark)
+    bare = rb'(?!")(?:[^%s\r\n]++|(?!%s)%s)*+' % (lead, whole, lead)
+    cell = rb'(?:"(?:[^"]++|"")*+"|%s)' % bare
+    return re.compile(rb"%s(?:%s%s)*+[\r\n]*" % (cell, whole, cell))
+
+
+def _are_whole_rows(lines: list[bytes], last: bytes, mark: bytes, width: int) -> bool:
+    """Whether each line is a record, so that the first and last have stray quotes."""
+    marks = last.count(mark)
+    return 0 < marks == width - 1 and all(line.count(mark) == marks for line in lines if line)
 
 
 def join_running(batches: Iterable[Batch], separator: str, marks: int, limit: int) -> Iterator[Batch]:

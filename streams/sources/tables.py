@@ -1,7 +1,6 @@
 """From the lines of a table or of JSON to chunks, leaving out titles, headers and empty rows."""
 
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, repeat
@@ -15,6 +14,7 @@ from ...processors.feed import Feed
 from ...processors.rejects import RAW_START
 from ...schemas.errors import InputError
 from ...schemas.records import Chunk, Source
+from ...schemas.units import now
 from .framing import join_quoted, join_running
 from .layouts import HEADER_WITHIN, SEPARATORS, Plan, default_columns, find_plan, header_in
 from .misfits import misfit, shown
@@ -65,14 +65,16 @@ class Reading:
     def chunks(self, batch: Batch, source: Source) -> Iterator[Chunk]:
         """The batch as one chunk, except that a record over the limit is cut and stands alone."""
         values, lines = batch
-        limit, now, start = self.feed.settings.max_record, time.time_ns() // 1_000_000, 0
-        fits = max(map(len, values), default=0) <= limit
-        for place in [*(() if fits else (p for p, v in enumerate(values) if len(v) > limit)), len(values)]:
+        limit, arrival, start = self.feed.settings.max_record, now(), 0
+        oversized = []
+        if max(map(len, values), default=0) > limit:
+            oversized = [place for place, value in enumerate(values) if len(value) > limit]
+        for place in [*oversized, len(values)]:
             if start < place:
-                yield Chunk(values[start:place], [now] * (place - start), source, lines[start:place])
-            for value in values[place : place + 1]:
-                cut = replace(source, oversize=size_of(value))
-                yield Chunk([value[:RAW_START]], [now], cut, lines[place : place + 1])
+                yield Chunk(values[start:place], [arrival] * (place - start), source, lines[start:place])
+            if place < len(values):
+                cut = replace(source, oversize=size_of(values[place]))
+                yield Chunk([values[place][:RAW_START]], [arrival], cut, lines[place : place + 1])
             start = place + 1
 
     def name_left_out(self, names: Iterable[str]) -> None:

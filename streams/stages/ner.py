@@ -35,15 +35,9 @@ class Ner(Stage):
         return outcome
 
     def _emit(self, passed: Passed, results: list[bytes | Exception], outcome: Outcome) -> None:
-        places, records, refusals = [], [], []
-        for place, result in enumerate(results):
-            if isinstance(result, bytes):
-                places.append(place)
-                records.append(result)
-            else:
-                refusals.append(pipeline.refuse(self.feed, self.name, passed.chunk([place]), 0, result))
-        outcome.reject(refusals)
-        done = passed.take(places)
-        done.records = Blobs.of(records)
+        errors = {at: result for at, result in enumerate(results) if isinstance(result, Exception)}
+        outcome.reject(pipeline.refuse_failures(self.feed, passed.chunk([*errors]), errors.values()))
+        done = passed.take([at for at in range(len(results)) if at not in errors])
+        done.records = Blobs.of([result for result in results if isinstance(result, bytes)])
         for partition, share in outcome.by_key(self.topology.clean, done).items():
             outcome.clean(partition, share.records, share.arrivals)

@@ -12,9 +12,11 @@ from numpy.typing import ArrayLike
 
 from ...processors.blobs import Blobs
 from ...processors.passed import Passed
-from ...processors.pipeline import ID_IN_JSON, Refusal
+from ...processors.pipeline import ID_IN_JSON
+from ...processors.rejects import Refusal
 from ...processors.window import partitions_of
 from ...schemas.errors import BrokerError
+from ...schemas.units import now
 from ..formats import LATENCY_BUCKETS, Checkpoint, Envelope, pack
 from ..kafka import Fetched, Outbox, Position, Writer
 from ..ledger import Ledger
@@ -22,10 +24,6 @@ from ..topology import Topology
 
 _IDLE_WAIT_SECONDS = 5
 _PURGE_SECONDS = 30
-
-
-def now() -> int:
-    return time.time_ns() // 1_000_000
 
 
 class Outcome:
@@ -99,8 +97,11 @@ class Stage(ABC):
         await self.ledger.refresh()
         self.checkpoint = self.ledger.latest(self.checkpoint)
 
-    async def fetch(self, stop: int | None = None) -> Fetched:
+    async def fetch(self) -> Fetched:
         """The next batch. Waits a while for one, and may be cancelled."""
+        return await self.read()
+
+    async def read(self, stop: int | None = None) -> Fetched:
         wait = min(_IDLE_WAIT_SECONDS, self.tick / 1000)
         stops = None if stop is None else {self.partition: stop}
         (fetched,) = await self.writer.log.fetch(

@@ -38,9 +38,9 @@ class Validate(Stage):
                 raise recreated(self.topic, self.partition)
         await self.commit(self.outcome(self.checkpoint.offset))  # its answer tells the broker's time
 
-    async def fetch(self, stop: int | None = None) -> Fetched:
+    async def fetch(self) -> Fetched:
         asked_at = self.writer.now()  # first: a paused worker must not vouch for the time that it missed
-        fetched = await super().fetch(stop)
+        fetched = await self.read()
         if fetched.offset >= fetched.end:
             self._caught_up = asked_at - self.slack
         return fetched
@@ -51,9 +51,8 @@ class Validate(Stage):
     async def process(self, fetched: Fetched) -> Outcome:
         outcome, staged, warm = self.outcome(fetched.offset), self.topology.staged, self.warming()
         for messages in fetched.slices(_SLICE):
-            for chunk in chunks_of(
-                fetched, messages, self._arrivals(messages.timestamps, outcome.checkpoint)
-            ):
+            arrivals = self._arrivals(messages.timestamps, outcome.checkpoint)
+            for chunk in chunks_of(fetched, messages, arrivals):
                 passed, refusals = pipeline.validate(self.feed, chunk)
                 outcome.send_by_key(staged, passed, warm)
                 if not warm:
@@ -113,7 +112,7 @@ class ReplayValidate(Validate):
     async def raw_partitions(self) -> int:
         return len(self._plan.stops)
 
-    async def fetch(self, stop: int | None = None) -> Fetched:
+    async def fetch(self) -> Fetched:
         plan, partition, offset = self._plan, self.partition, self.checkpoint.offset
         if partition not in plan.stops or self.checkpoint.clock == _END_OF_TIME:
             await asyncio.Event().wait()
@@ -121,11 +120,11 @@ class ReplayValidate(Validate):
             self._caught_up = _END_OF_TIME
             return Fetched(self.topic, partition, offset, offset, offset)
         if self.warming():
-            return await Stage.fetch(self, plan.starts[partition])
+            return await self.read(plan.starts[partition])
         # A copy in the range must not overtake the earlier one that another partition is still to warm.
         while any(
             {**plan.warm_from, **self.ledger.offsets(self.name)}[p] < plan.starts[p] for p in plan.starts
         ):
             await asyncio.sleep(0.1)
             await self.ledger.refresh(complete=False)
-        return await Stage.fetch(self, plan.stops[partition])
+        return await self.read(plan.stops[partition])

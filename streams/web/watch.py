@@ -135,10 +135,8 @@ class Watch:
             self.history.popleft()
 
     async def _places_with_work(self, stage: str) -> list[tuple[str, int, int]]:
-        ends, offsets = (
-            await self._log.offsets(self.topology.inputs[stage], LATEST),
-            self._ledger.offsets(stage),
-        )
+        ends = await self._log.offsets(self.topology.inputs[stage], LATEST)
+        offsets = self._ledger.offsets(stage)
         return [(stage, p, offsets.get(p, 0)) for p, end in ends.items() if offsets.get(p, 0) < end]
 
 

@@ -211,4 +211,4 @@ def test_columns_agree_with_the_general_rule(feed, write, rows):
             passed, refusals = pipeline.validate(feed, chunk)
         return list(passed.records), passed.digests, refusals
 
-    assert results(_by_rows=None) == results(FEW=len(values) + 1)
+    assert results(by_rows=None) == results(FEW=len(values) + 1)

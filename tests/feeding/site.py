@@ -9,7 +9,7 @@ from itertools import zip_longest
 from qingliu.processors.registry import load_feed
 from qingliu.streams.feeding.feeder import open_feeder
 from qingliu.streams.feeding.files import FileLoader
-from qingliu.streams.kafka import Cluster, Columns, Outbox, Writer
+from qingliu.streams.kafka import Cluster, MessageColumns, Outbox, Writer
 from qingliu.streams.raw import chunks_of
 from qingliu.streams.topology import Topology
 from tests.support import QINGLIU, qingliu
@@ -69,7 +69,7 @@ class Site(ExitStack):
         return [
             chunk
             for each in self.fetched(name, "raw")
-            for chunk in chunks_of(each, Columns().extend(each.messages), [0] * len(each.messages))
+            for chunk in chunks_of(each, MessageColumns().extend(each.messages), [0] * len(each.messages))
         ]
 
     def raw(self, name):

@@ -99,6 +99,26 @@ def test_follow_writes_records_as_they_come(site, tmp_path):
     assert path.read_bytes().count(b"\n") == 3
 
 
+def test_follow_writes_rows_as_they_come(site, database):
+    url, engine = database
+    site.start("export", "phones", "clean", url, "--follow")
+    produce(site, "phones", ["13800138000"])
+
+    def numbers():
+        with engine.connect() as connection:
+            made = sql.inspect(connection).has_table("phones_clean")
+            return made and connection.scalars(sql.text("SELECT number FROM phones_clean")).all()
+
+    until(lambda: numbers() == ["13800138000"])
+
+
+def test_a_message_of_another_program_is_named(site, tmp_path):
+    site.put("phones", "clean", [b"hello"])
+    with pytest.raises(OutputError, match="not a record of this feed"):
+        run(site, "phones", "clean", tmp_path / "a.csv")
+    assert run(site, "phones", "clean", tmp_path / "a.jsonl") == 1
+
+
 def test_a_missing_topic_leaves_the_destination_alone(site, tmp_path):
     (path := tmp_path / "a.csv").write_text("earlier")
     with pytest.raises(BrokerError, match="qingliu runs"):

@@ -59,6 +59,19 @@ def test_items_come_out_whole_wherever_blocks_end(items, indent, size):
     assert [json.loads(value) for batch in batches for value in batch.values] == items
 
 
+ITEMS = ['{"a":1}', '{"a": {"a": "}"}}', '{\n"a":[{"a":2}]}', '{"b":1}', '{"a":x}', '{"a":1', "7", '"a"', ""]
+
+
+@given(st.lists(st.sampled_from(ITEMS), max_size=8), st.sampled_from([",", ",\n ", "\n"]))
+def test_the_shortcut_agrees_with_cutting_byte_by_byte(items, between):
+    def cut(blocks):
+        batches = split_items(blocks, 1, 1 << 20)
+        return [pair for batch in batches for pair in zip(batch.lines, batch.values, strict=True)]
+
+    data = f"[{between.join(items)}]".encode()
+    assert cut([data]) == cut(data[at : at + 1] for at in range(len(data)))
+
+
 def test_objects_with_other_keys_stop_the_file(tmp_path):
     with pytest.raises(InputError, match=r"no key for caller.*\n.*from \| to"):
         records("calls", write(tmp_path / "a.jsonl", '{"from": "13800138000", "to": "13900139000"}\n'))

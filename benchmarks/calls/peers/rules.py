@@ -6,7 +6,7 @@ import sys
 
 from xxhash import xxh3_128_hexdigest
 
-from qingliu.processors import pipeline
+from qingliu.processors import pipeline, rejects
 from qingliu.processors.parsing import parser_for
 from qingliu.processors.registry import load_feed
 from qingliu.schemas.errors import Rejected
@@ -19,12 +19,12 @@ PARTITIONS = Settings().partitions
 RDKAFKA_CONSUMER = {"fetch.queue.backoff.ms": 10}
 RDKAFKA_PRODUCER = {"compression.type": "lz4", "linger.ms": 100, "batch.size": 1 << 20}
 
-gc.set_threshold(200_000)  # Qingliu's worker tunes the collector too
+gc.set_threshold(200_000, 5, 5)  # as Qingliu's worker does
 
 FEED = load_feed("calls", Settings())
 WINDOW = int(FEED.settings.window)
 
-_parse, _validate, _encode = parser_for(FEED, Source()).shortcut, FEED.validate, pipeline.encode
+_parse, _validate, _encode = parser_for(FEED, Source()).shortcut, FEED.validate, rejects.encode
 _HEAD = struct.Struct("<IqI")
 """A staged record is its raw partition, offset and clean length, the clean JSON, and then the original."""
 
