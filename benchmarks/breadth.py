@@ -32,7 +32,7 @@ from qingliu.streams.embedded import EmbeddedKafka
 from .harness import measure, output_of
 
 QINGLIU = [sys.executable, "-m", "qingliu.cli"]
-USUAL = {"calls": 100_000, "phones": 100_000, "letters": 30_000, "orders": 100_000, "notices": 1000}
+USUAL = {"calls": 100_000, "phones": 100_000, "letters": 30_000, "orders": 100_000, "notices": 5000}
 LIBRARY = {"phones": ("find_phones", 0), "letters": ("mask", 2), "notices": ("find_organizations", 0)}
 INTERFACES = ("clean", "feed", "worker", "replay", "export", "transform", "library")
 Row = list[str]

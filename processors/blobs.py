@@ -33,10 +33,13 @@ class Blobs(Sequence[bytes]):
     @staticmethod
     def of_texts(texts: Sequence[str]) -> "Blobs":
         """In UTF-8. A mark shows where each ends, which is sooner than asking each, unless one holds it."""
-        data = "\0".join([*texts, ""]).encode()
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 0)
-        if len(ends) != len(texts):
-            return Blobs.of([text.encode() for text in texts])
+        marked = Blobs.split("\0".join([*texts, ""]).encode(), b"\0")
+        return marked if len(marked) == len(texts) else Blobs.of([text.encode() for text in texts])
+
+    @staticmethod
+    def split(data: bytes, mark: bytes) -> "Blobs":
+        """What stands before each occurrence of one byte."""
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(mark))
         return Blobs.cut(data, [len(data)]).stretches(np.concatenate([[0], ends + 1])[:-1], ends)
 
     @staticmethod

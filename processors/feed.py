@@ -23,7 +23,7 @@ string, or any other JSON as `msgspec.Raw`.
 Table = list[list[Any]]
 """Many rows, column by column."""
 Verdicts = tuple[list[bytes], Iterable[Any], Errors]
-"""Each row's key and record, and the errors. Records may be made as they are read, which is once."""
+"""Each row's key and record, and the errors."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """The general way through validation: an object for each record."""
 
-from collections.abc import Iterable, Sequence
-from itertools import compress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from xxhash import xxh3_128_hexdigest
 
 from ..schemas.records import Chunk, Record
 from .batches import Errors, attempt, without
-from .blobs import Blobs, Numbers
+from .blobs import Blobs
 from .feed import Feed, validate_table
 from .parsing import parser_for
 from .passed import Judged
@@ -22,33 +23,31 @@ def by_rows(feed: Feed[Any], chunk: Chunk, values: Sequence[bytes], unreadable: 
     errors |= unparsed | unreadable  # the rules saw these as blank rows
     passing = without(errors, len(values))
     places, flags = np.flatnonzero(passing), passing.tobytes()
-    digests = list(map(xxh3_128_hexdigest, compress(keys, flags)))
-    jsons, failures = _encode(feed, chunk, places, compress(records, flags), digests)
-    errors |= {int(places[at]): error for at, error in failures.items()}
+    digests, records = list(map(xxh3_128_hexdigest, compress(keys, flags))), list(compress(records, flags))
+    if feed.private:
+        unnamed = attempt(_public_namer(feed, chunk), records, places.tolist(), blank=None)[1]
+    else:
+        unnamed = attempt(setattr, records, repeat("id"), digests, blank=None)[1]
+    jsons, unwritten = _encode(records)
+    errors |= {int(places[at]): error for at, error in (unwritten | unnamed).items()}
     return Judged(places, "".join(digests), jsons, errors)
 
 
-def _encode(
-    feed: Feed[Any], chunk: Chunk, places: Numbers, records: Iterable[Record], digests: Sequence[str]
-) -> tuple[Blobs, Errors]:
-    """Give each record its `id`, and write it as JSON."""
-    buffer, write, end = bytearray(), ENCODER.encode_into, 0
+def _public_namer(feed: Feed[Any], chunk: Chunk) -> Callable[[Record, int], None]:
+    """Mixes the origin into a record's own `id`. A digest of its key would confirm a guess at what it hid."""
+    source = encode((feed.redact(chunk.source.file or ""), chunk.topic, chunk.partition))
+    lines, offsets = chunk.lines, chunk.offsets
 
-    def with_id(digest: str, record: Record) -> int:
-        nonlocal end
-        record.id = digest
-        write(record, buffer, end)  # over whatever a failure has left
-        return -end + (end := len(buffer))
+    def name(record: Record, place: int) -> None:
+        line, offset = lines[place] if lines else None, offsets[place] if offsets else None
+        record.id = xxh3_128_hexdigest(source + encode((record.id, line, offset)))
 
-    if feed.private:  # a digest of the key would let a reader confirm a guess at what the feed hid
-        source = encode((feed.redact(chunk.source.file or ""), chunk.topic, chunk.partition))
-        lines, offsets = chunk.lines, chunk.offsets
+    return name
 
-        def with_public_id(place: int, record: Record) -> int:
-            line, offset = lines[place] if lines else None, offsets[place] if offsets else None
-            return with_id(xxh3_128_hexdigest(source + encode((record.id, line, offset))), record)
 
-        sizes, errors = attempt(with_public_id, places.tolist(), records, blank=0)
-    else:
-        sizes, errors = attempt(with_id, digests, records, blank=0)
-    return Blobs.cut(memoryview(buffer), np.fromiter(sizes, np.int64)), errors
+def _encode(records: Sequence[Record]) -> tuple[Blobs, Errors]:
+    with suppress(Exception):  # one by one, only the record at fault fails
+        if len(jsons := Blobs.split(ENCODER.encode_lines(records), b"\n")) == len(records):
+            return jsons, {}
+    each, errors = attempt(encode, records, blank=b"")
+    return Blobs.of(each), errors

@@ -218,6 +218,20 @@ def test_the_shortcut_agrees_with_the_grammar(written):
 
 @settings(max_examples=500)
 @given(
+    st.sampled_from(
+        ["", "王芳", "王芳 ", "电话：", "订单号", "编号：", "邮编", "卡号", "张三", "转", "金额 "]
+    ),
+    st.lists(st.from_regex(USUAL, fullmatch=True), min_size=1, max_size=3),
+    st.sampled_from([*"、，；,;/", ", ", "/ "]),
+    st.sampled_from(["", "；", "（微信同号）", "（元）", "（总机）"]),
+)
+def test_the_shortcut_for_lists_agrees_with_the_grammar(name, listed, between, remark):
+    cell = name + between.join(listed) + remark
+    assert find_phones(cell) == find_phones(cell + "  ")
+
+
+@settings(max_examples=500)
+@given(
     st.from_regex(r"1[3-9]([0-9]{7,8}|[0-9]{10})", fullmatch=True)
     | st.lists(st.sampled_from([*"0129１+-.Ee(', ", "<b>", "tel:"]), max_size=6).map("".join),
     st.sampled_from([None, "010", "0571"]),
