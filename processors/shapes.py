@@ -6,7 +6,7 @@ that it is not sure to read as `Parser.parse` would.
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -19,6 +19,7 @@ from .columns import Columns
 from .feed import Layout, Row, Table
 
 _Positions = NDArray[np.int64]
+_QUOTE = ord('"')
 
 
 class ObjectShape:
@@ -114,49 +115,72 @@ def _any_of(codes: bytes) -> NDArray[np.bool_]:
     return np.isin(np.arange(256), list(codes))
 
 
-class LineShape:
-    """UTF-8 lines of the right width, with a separator of one byte and no quoted cell."""
+class _Survey(NamedTuple):
+    """Of lines put end to end, with a separator after each."""
 
-    # The first byte of a quoted cell, or of JSON, or of the white space or BOM that may precede it.
-    _ODD_START = _any_of(b'"{\xc2\xe1\xe2\xe3\xef' + bytes(range(33)))
-    _ODD_END = _any_of(b"\r\n")
+    gaps: _Positions
+    """Where each cell ends."""
+    firsts: _Positions
+    """Each line's first cell."""
+    quoted: NDArray[np.bool_]
+    """By cell."""
+    odd: NDArray[np.bool_]
+    """By line."""
+
+
+class LineShape:
+    """UTF-8 lines of the right width, with a separator of one byte. No cell needs the quotes around it."""
+
+    # The first byte of JSON, or of the white space or BOM that may precede it.
+    _ODD_START = _any_of(b"{\xc2\xe1\xe2\xe3\xef" + bytes(range(33)))
+    _LINE_END = _any_of(b"\r\n")
 
     def __init__(self, layout: Layout, separator: str, width: int, columns: Columns, ref: str | None) -> None:
         self._separator, self._width, self.columns, self._ref = separator, width, columns, ref
         self._places = [columns.fields.get(field, []) for field in (*layout.fields, "ref")]
 
     def table(self, values: Sequence[bytes]) -> tuple[Table, list[int]]:
-        missed = np.flatnonzero(self._survey(values)[1]).tolist()
+        _, firsts, quoted, odd = self._survey(values)
+        lines, missed = list(values), np.flatnonzero(odd).tolist()
+        for place in np.flatnonzero(np.logical_or.reduceat(quoted, firsts) & ~odd).tolist():
+            lines[place] = lines[place].replace(b'"', b"")
         try:
-            cells = self._cells(values, missed)
+            cells = self._cells(lines, missed)
         except UnicodeDecodeError:
             missed = sorted({*missed, *attempt(bytes.decode, values, blank="")[1]})
-            cells = self._cells(values, missed)
+            cells = self._cells(lines, missed)
         table = [self._column(cells, places) for places in self._places]
         kept = {name: cells[place :: self._width] for name, place in self.columns.kept.items()}
         return _finish(table, self._ref, kept), missed
 
     def spans(self, values: Sequence[bytes]) -> tuple[list[tuple[_Positions, _Positions]], NDArray[np.bool_]]:
         """Where each cell starts and ends among the lines put end to end, and which lines are not odd."""
-        gaps, odd, firsts = self._survey(values)
+        gaps, firsts, quoted, odd = self._survey(values)
         gaps, added = np.concatenate([[-1], gaps]), np.arange(len(values))
         edges = [gaps.take(firsts + place, mode="clip") - added for place in range(self._width + 1)]
-        return [(before + 1, after) for before, after in pairwise(edges)], ~odd
+        quotes = (quoted.take(firsts + place, mode="clip") for place in range(self._width))
+        spans = zip(pairwise(edges), quotes, strict=True)
+        return [(before + 1 + quote, after - quote) for (before, after), quote in spans], ~odd
 
-    def _survey(self, values: Sequence[bytes]) -> tuple[_Positions, NDArray[np.bool_], _Positions]:
-        """With a separator after each line: the separators' places, the odd lines, and each one's first."""
+    def _survey(self, values: Sequence[bytes]) -> _Survey:
         separator, sizes = self._separator.encode(), lengths(values)
         data = np.frombuffer(separator.join(values) + separator, np.uint8)
         ends = (sizes + 1).cumsum() - 1
         gaps = np.flatnonzero(data == separator[0])
         firsts = np.concatenate([[0], gaps.searchsorted(ends) + 1])
         odd = np.diff(firsts) != self._width
-        odd |= self._ODD_START[data[ends - sizes]] | self._ODD_END[data[ends - 1]]
-        odd[ends.searchsorted(gaps[:-1][data[gaps[:-1] + 1] == ord('"')])] = True
-        return gaps, odd, firsts[:-1]
+        odd |= self._ODD_START[data[ends - sizes]] | self._LINE_END[data[ends - 1]]
+        starts, firsts = np.concatenate([[0], gaps[:-1] + 1]), firsts[:-1]
+        quoted = data[starts] == _QUOTE
+        if quoted.any():
+            closed = quoted & (data[gaps - 1] == _QUOTE) & (gaps - starts > 1)
+            marks = np.flatnonzero((data == _QUOTE) | (data == ord("\r")) | (data == ord("\n")))
+            others = np.diff(marks.searchsorted(ends), prepend=0) - 2 * np.add.reduceat(closed, firsts)
+            odd |= np.logical_or.reduceat(quoted, firsts) & (others != 0)
+        return _Survey(gaps, firsts, quoted, odd)
 
-    def _cells(self, values: Sequence[bytes], missed: Sequence[int]) -> list[str]:
-        separator, lines = self._separator.encode(), list(values)
+    def _cells(self, lines: list[bytes], missed: Sequence[int]) -> list[str]:
+        separator = self._separator.encode()
         for place in missed:
             lines[place] = separator * (self._width - 1)
         return separator.join(lines).decode().split(self._separator)

@@ -16,6 +16,8 @@ from ...schemas.records import Reject
 from .columns import EXTRA, Column, attribute, columns_of, decoder
 
 Outcome = Literal["clean", "rejected"]
+Parts = dict[tuple[str, ...], list[Any]]
+"""For some paths into a record, the value in each row."""
 
 DECIMAL_DIGITS = (38, 12)
 """In all and after the point, where a decimal column must declare them."""
@@ -47,25 +49,18 @@ class Table:
 
     def cells(self, records: Sequence[bytes]) -> tuple[list[list[Any]], list[int]]:
         """The cells, column by column, and how many rows each record has."""
-        parts: dict[tuple[str, ...], list[Any]] = {(): self._decode(records)}
-
-        def part(path: tuple[str, ...], default: object = None) -> list[Any]:
-            """The value at this path in each row."""
-            if path not in parts:
-                parts[path] = [*map(getattr, part(path[:-1]), repeat(attribute(path[-1])), repeat(default))]
-            return parts[path]
-
+        parts: Parts = {(): self._decode(records)}
         counts = [1] * len(records)
         if self._rows_from:
-            lists = [items or [None] for items in part((self._rows_from,))]
+            lists = [items or [None] for items in _part(parts, (self._rows_from,))]
             counts = [*map(len, lists)]
             parts[()] = [*chain.from_iterable(map(repeat, parts[()], counts))]
             parts[self._rows_from,] = [*chain.from_iterable(lists)]
         if self._kept:
-            parts |= self._spread(part(EXTRA))
+            parts |= self._spread(_part(parts, EXTRA))
         columns = []
         for column in self.columns:
-            cells = part(column.path, column.default)
+            cells = _part(parts, column.path, column.default)
             if column.path == EXTRA:
                 cells = [None if cell is None else encode(cell).decode() for cell in cells]
             elif column.kind == "json":
@@ -100,7 +95,7 @@ class Table:
                 "export to JSON Lines, which takes any message"
             ) from None
 
-    def _spread(self, extras: list[dict[str, Any] | None]) -> dict[tuple[str, ...], list[Any]]:
+    def _spread(self, extras: list[dict[str, Any] | None]) -> Parts:
         """The column of each member of `extra` that has one, and `extra` without them."""
         columns: dict[str, list[str | None]] = {folded: [None] * len(extras) for folded in self._kept}
         rests = []
@@ -113,3 +108,9 @@ class Table:
                     cells[place] = value if isinstance(value, str | None) else encode(value).decode()
             rests.append(rest or None)
         return {EXTRA: rests} | {(*EXTRA, name): columns[folded] for folded, name in self._kept.items()}
+
+
+def _part(parts: Parts, path: tuple[str, ...], default: object = None) -> list[Any]:
+    if path not in parts:
+        parts[path] = [*map(getattr, _part(parts, path[:-1]), repeat(attribute(path[-1])), repeat(default))]
+    return parts[path]

@@ -1,14 +1,21 @@
 """`qingliu clean`, and the text formats that it shares with `export`."""
 
 import csv
+import gc
 import io
 import os
 import subprocess
 import sys
+from importlib import import_module
+from itertools import islice
+from random import Random
 
 import pytest
 
+from qingliu.schemas.records import Chunk
 from qingliu.streams import clean as cleaning
+from qingliu.streams.sinks.table import Table
+from qingliu.streams.sinks.text import TextFormat
 from tests.files.samples import HEADER, call, calls, json_lines, write
 from tests.support import cases, make_feed, qingliu
 
@@ -134,3 +141,17 @@ def test_a_table_has_a_row_for_each_number_and_runs_no_formula(tmp_path, format,
     assert (first["type"], first["extra_type"], first["cleaned"]) == ("cell_phone", "甲", "true")
     (reject,) = table(tmp_path / f"out/rejected.{format}", separator)
     assert (reject["raw"], reject["origin_line"], reject["truncated"]) == ("'-1,李四,,", "4", "false")
+
+
+@pytest.mark.parametrize("name", ["calls", "letters", "orders", "phones"])
+def test_a_batch_is_freed_without_the_collector(name, request):
+    """Commands let it run so seldom that a cycle would hold gigabytes."""
+    feed = make_feed(name)
+    worker = cleaning.Worker(feed, *(TextFormat("csv", Table(feed, each)) for each in ("clean", "rejected")))
+    values = [*islice(import_module(f"qingliu.streams.samples.{name}").records(Random(1)), 500)]
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    for _ in range(2):  # the first loads the dictionaries
+        gc.collect()
+        assert worker.validate([Chunk(values, [0] * len(values))]).records
+    assert gc.collect() == 0

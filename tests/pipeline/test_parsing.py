@@ -95,7 +95,12 @@ def test_a_sender_of_ever_new_keys():
     assert {result["text"] for result in results} == {"t"}
 
 
-PIECES = [*(piece.encode() for piece in 'a,,,"{} \t\r\n中\ufeff\u3000\xa0\0'), b"\xff", b'{"text":"a,b"}']
+PIECES = [
+    *(piece.encode() for piece in 'a,,,"{} \t\r\n中\ufeff\u3000\xa0\0'),
+    b"\xff",
+    b'{"text":"a,b"}',
+    b'"a"',
+]
 VALUES = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3) | st.just([[]])
 MESSAGES = st.lists(st.sampled_from(PIECES), max_size=6).map(b"".join) | st.dictionaries(
     st.sampled_from(["text", "author", "id", "ref", "other", "正文"]), VALUES
@@ -106,7 +111,7 @@ MESSAGES = st.lists(st.sampled_from(PIECES), max_size=6).map(b"".join) | st.dict
 @given(
     st.sampled_from([{}, {"columns": "text,id,text"}, {"columns": "other,text", "keep": "*"}]),
     st.sampled_from(
-        [b"a,b", b"a,b,c", b'{"text": "t"}', b'{"id": 1, "other": 2, "text": "t", "author": "a"}']
+        [b"a,b", b"a,b,c", b'"a","b"', b'{"text": "t"}', b'{"id": 1, "other": 2, "text": "t", "author": "a"}']
     ),
     st.lists(MESSAGES, min_size=1, max_size=8),
     st.booleans(),
@@ -131,6 +136,8 @@ def test_the_shortcuts_agree_with_the_general_rule(table, usual, odd, last):
 USUAL = [
     b"a,b",
     b"a,b,c",
+    b'"a",b,""',
+    b'"a","b"',
     b'{"text":"t"}',
     b'{ "id": 10, "other": "\xe4\xb8\xad", "text": "t", "author": 0 }',
 ]
@@ -163,7 +170,7 @@ def test_cells_agree_with_the_general_rule(table, source, usual, odd, damages, l
             assert members[at] == encode({"ref": ref} | ({"extra": extra} if extra else {}))
 
 
-@pytest.mark.parametrize("usual", [USUAL[0], *USUAL[2:]])
+@pytest.mark.parametrize("usual", [USUAL[0], *USUAL[3:]])
 def test_the_usual_messages_are_cut_up_and_not_parsed(usual):
     parser, values = Parser(notes(), Source()), [usual] * FEW
     with patch.object(parser, "table", wraps=parser.table) as table:
