@@ -32,7 +32,7 @@ from qingliu.streams.embedded import EmbeddedKafka
 from .harness import measure, output_of
 
 QINGLIU = [sys.executable, "-m", "qingliu.cli"]
-USUAL = {"calls": 100_000, "phones": 100_000, "letters": 30_000, "orders": 100_000, "notices": 5000}
+USUAL = {"calls": 100_000, "phones": 100_000, "letters": 30_000, "orders": 100_000, "notices": 10_000}
 LIBRARY = {"phones": ("find_phones", 0), "letters": ("mask", 2), "notices": ("find_organizations", 0)}
 INTERFACES = ("clean", "feed", "worker", "replay", "export", "transform", "library")
 Row = list[str]
@@ -43,8 +43,14 @@ def main(feeds: list[str]) -> None:
     with EmbeddedKafka() as kafka, TemporaryDirectory() as folder:
         for name in feeds:
             feed, usual = load_feed(name, Settings()), USUAL[name]
-            start_up = _costs(feed, [*islice(_rows(feed, 0.2), 10)], "jsonl", kafka, Path(folder))
-            _print(name, "10 records, seconds", {key: f"{cpu:.2f}" for key, cpu in start_up.items()})
+            few = [*islice(_rows(feed, 0.2), 10)]
+            runs = [_costs(feed, few, "jsonl", kafka, Path(folder)) for _ in range(3)]
+            start_up = {key: min(run[key] for run in runs) for key in runs[0]}
+            _print(
+                name,
+                "10 records, seconds",
+                {key: f"{cpu:.2f}" for key, cpu in start_up.items() if key != "library"},
+            )
             for count, form, dirt in (
                 (usual, "jsonl", 0.2),
                 (usual * 10, "jsonl", 0.2),
@@ -53,7 +59,6 @@ def main(feeds: list[str]) -> None:
                 (usual, "jsonl", 0.8),
             ):
                 costs = _costs(feed, [*islice(_rows(feed, dirt), count)], form, kafka, Path(folder))
-                start_up["library"] = 0  # this process has loaded it by now
                 each = {key: f"{(cpu - start_up[key]) / count * 1e6:,.1f}" for key, cpu in costs.items()}
                 _print(name, f"{count:,} {form}, {dirt:.0%} invalid", each)
 

@@ -68,7 +68,7 @@ def _check(args: argparse.Namespace) -> None:
 async def _load_files(feed: "Feed[Any]", args: argparse.Namespace) -> None:
     from ..streams.feeding.feeder import open_feeder
     from ..streams.feeding.files import FileLoader
-    from ..streams.sources.files import list_files
+    from ..streams.sources.inputs import list_files
     from .display import progress
 
     note = noter()

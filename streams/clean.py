@@ -25,7 +25,8 @@ from .processes import crew
 from .sinks.output import output_file
 from .sinks.table import Table
 from .sinks.text import TextFormat
-from .sources.files import STDIN, Meter, list_files, read_file, weight
+from .sources.files import read_file, weight
+from .sources.inputs import STDIN, Meter, list_files
 
 TASK_BYTES = 1 << 19
 """The least input that a process takes at once, and so the least size of a batch for a model."""
@@ -95,7 +96,7 @@ class Worker:
 
 
 def _lines(format: TextFormat, records: Sequence[bytes]) -> Blobs:
-    return Blobs.join(Blobs.of(format.render(records) if records else []), b"\n")
+    return Blobs.join(Blobs.of(format.render(records)), b"\n")
 
 
 class Task:

@@ -7,10 +7,9 @@ import msgspec
 from ..schemas.errors import BrokerError
 from ..schemas.records import Reject
 from .kafka import EARLIEST, LATEST, Cluster
+from .sinks.table import SLICE
 from .topology import Topology
 
-_BATCH_RECORDS = 1000
-"""Few enough to stay in the processor's cache while they are turned into rows."""
 _decode_reject = msgspec.json.Decoder(Reject).decode
 
 
@@ -35,7 +34,7 @@ async def read_output(
     cluster.patient = follow
     starts = await cluster.offsets(topic, EARLIEST if from_start else LATEST)
     async for fetched in cluster.scan(topic, starts, follow=follow):
-        for messages in fetched.slices(_BATCH_RECORDS):
+        for messages in fetched.slices(SLICE):
             yield [*filter(None, messages.values)]
         if follow:
             yield []

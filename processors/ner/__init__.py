@@ -1,10 +1,10 @@
 """Models that find names in Chinese text, behind one interface."""
 
 from ...schemas.ner import ModelSettings
-from .tagged import Entity, Tagged, Word
+from .tagged import Tagged, Word
 from .tagger import Model, Tagger
 
-__all__ = ["Entity", "Tagged", "Tagger", "Word", "load_tagger"]
+__all__ = ["Tagged", "Tagger", "Word", "load_tagger"]
 
 
 def load_tagger(settings: ModelSettings) -> Tagger:

@@ -25,12 +25,6 @@ FILES = {
 }
 WORDTAG = {
     "组织机构类": "ORG",
-    "组织机构类_企事业单位": "ORG-company",
-    "组织机构类_国家机关": "ORG-government",
-    "组织机构类_教育组织机构": "ORG-education",
-    "组织机构类_医疗卫生机构": "ORG-medical",
-    "组织机构类_体育组织机构": "ORG-sports",
-    "组织机构类_军事组织机构": "ORG-military",
     "组织机构类_概念": "n",
     "人物类_实体": "PER",
     "世界地区类": "LOC",

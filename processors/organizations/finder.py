@@ -46,8 +46,8 @@ class Finder:
             spans = [
                 (offset + start, offset + end)
                 for offset, _ in sentences
-                for start, end, kind, _ in next(tags).entities
-                if kind == "organization" and end - start >= MIN_NAME
+                for start, end, label in next(tags).words
+                if label == "ORG" and end - start >= MIN_NAME
             ]
             yield [span for span in spans if not is_generic(draft.text[slice(*span)])]
 

@@ -8,9 +8,8 @@ from .patterns import BOUNDARIES, any_word
 from .phrases import Draft, Phrase
 from .places import COUNTY, DIVISION, KNOWN_START, PLACE
 
-ORG = frozenset(code for label, code in CODES.items() if label.startswith("ORG"))
-LOC = CODES["LOC"]
-PROPER = ORG | {LOC, CODES["nz"]}
+ORG, LOC = CODES["ORG"], CODES["LOC"]
+PROPER = frozenset((ORG, LOC, CODES["nz"]))
 FUNCTION = frozenset(CODES[label] for label in ("p", "c", "u", "r", "xc", "TIME"))
 LEADS = frozenset(BOUNDARIES["leads"])
 TAIL = re.compile(any_word(BOUNDARIES["tails"]))
@@ -49,7 +48,7 @@ class Reading:
         code = self.marks[at] if at < len(text) else 0
         if code == LOC or COUNTY.match(text, at):
             return not TAIL.match(text, at)
-        division = code in ORG and DIVISION.match(text, at)
+        division = code == ORG and DIVISION.match(text, at)
         return bool(division and not KNOWN_START.search(division[0]) and not TAIL.search(division[0]))
 
     def ends_organization(self, end: int) -> bool:
@@ -57,7 +56,7 @@ class Reading:
         at = end - 1
         while at and not self.marks[at]:
             at -= 1
-        return self.marks[at] in ORG
+        return self.marks[at] == ORG
 
     def bracket_fits(self, at: int) -> bool:
         """Whether these brackets can be part of a name, as （北京） and （集团） can."""

@@ -2,7 +2,7 @@
 
 import re
 
-from ..ner.tagged import CODES
+from ..ner.tagged import CODES, WORD
 from .generic import is_generic
 from .patterns import BOUNDARIES, SOFT_STOP
 from .phrases import NUMBERING, Ending
@@ -11,7 +11,6 @@ from .reading import BRACKET, FUNCTION, LEADS, ORG, PROPER, TAIL, Reading
 
 _CONNECTING = FUNCTION | {CODES[label] for label in ("v", "d", "m", "q", "f")}
 _TIMELESS = frozenset(BOUNDARIES["timeless"])
-_WORD = re.compile(rb"[^\0]\0*")
 _SOFT_STOP = re.compile(SOFT_STOP)
 _NUMBER_END = re.compile("[0-9０-９](?<!第.)(?<!第..)(?<!第...)(?![0-9０-９A-Za-z])")
 
@@ -68,7 +67,7 @@ def _after_soft_stops(phrase: Reading, start: int, ending: Ending) -> int:
 def _after_sentence(phrase: Reading, start: int, ending: Ending) -> int:
     """Skip the words that lead up to a name: 请向|青石县财政局."""
     text = phrase.text
-    for word in _WORD.finditer(phrase.marks, start, ending.start):
+    for word in WORD.finditer(phrase.marks, start, ending.start):
         first, after = word.span()
         if after < ending.start and (phrase.marks[first] in _CONNECTING or text[first:after] in LEADS):
             if after - first > 1 and LISTED_PLACE.match(text, after - 1):
@@ -93,16 +92,16 @@ def _leads_up(phrase: Reading, start: int, first: int, after: int) -> bool:
     if is_placed(text, after) or (phrase.is_place(after) and (particle or len(word) > 1)):
         return particle or not begun
     if begun and first - start < 12 and not (particle and len(word) > 1):
-        return word in "由向在受对经" and phrase.marks[after] in ORG
+        return word in "由向在受对经" and phrase.marks[after] == ORG
     if word in "和与及" and first > start:
-        return phrase.marks[after] in ORG
+        return phrase.marks[after] == ORG
     return particle or (len(word) > 1 and phrase.marks[after] in PROPER)
 
 
 def _at_place(phrase: Reading, start: int, ending: Ending) -> int:
     """Most names start with a place, so whatever runs into one from the left is not part of it."""
     text, marks = phrase.text, phrase.marks
-    words = {word.start() for word in _WORD.finditer(marks, start + 1, ending.start - 1)}
+    words = {word.start() for word in WORD.finditer(marks, start + 1, ending.start - 1)}
     places = {place.start() for place in KNOWN_START.finditer(text, start + 1, ending.start)}
     for at in sorted(words | places):
         if PARENT.match(text, start):
@@ -126,7 +125,7 @@ def _splits_word(phrase: Reading, start: int, at: int, ending: Ending) -> bool:
 def _restarts(phrase: Reading, start: int, at: int, ending: Ending) -> bool:
     text, length, placed = phrase.text, at - start, phrase.is_place(start)
     if not phrase.is_place(at):
-        if phrase.marks[at] not in ORG or length == 1 or is_generic(text[at : ending.end]):
+        if phrase.marks[at] != ORG or length == 1 or is_generic(text[at : ending.end]):
             return False
         return (
             length > 8 and not only_places(text, start, at)

@@ -17,7 +17,8 @@ from ...schemas.errors import InputError
 from ...schemas.records import Chunk
 from ...schemas.units import now
 from ..kafka import Writer
-from ..sources.files import Meter, is_page, is_pipe, read_file
+from ..sources.files import is_page, read_file
+from ..sources.inputs import Meter, is_pipe
 from .feeder import Feeder, Step
 from .positions import FilePlace, Key
 

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from ..sources.files import files_in, is_page
+from ..sources.files import is_page
+from ..sources.inputs import files_in
 from .feeder import Feeder
 from .files import FileLoader
 

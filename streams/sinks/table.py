@@ -19,6 +19,8 @@ Outcome = Literal["clean", "rejected"]
 Parts = dict[tuple[str, ...], list[Any]]
 """For some paths into a record, the value in each row."""
 
+SLICE = 500
+"""So many records stay in the processor's cache while they are turned into rows."""
 DECIMAL_DIGITS = (38, 12)
 """In all and after the point, where a decimal column must declare them."""
 

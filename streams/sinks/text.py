@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from ..delimited import csv_rows
 from .columns import Kind
-from .table import Table
+from .table import SLICE, Table
 
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 _FORMULA = r"\s*[\t\r=+\-@＝＋－＠]"
@@ -32,9 +32,13 @@ class TextFormat:
         """The rows of each record, without the last line feed."""
         if not self._separator:
             return records
+        slices = (records[start : start + SLICE] for start in range(0, len(records), SLICE))
+        return [rows for some in slices for rows in self._rows(some, self._separator)]
+
+    def _rows(self, records: Sequence[bytes], separator: str) -> list[bytes]:
         columns, counts = self._table.cells(records)
         written = [*map(_written, (column.kind for column in self._table.columns), columns)]
-        rows = csv_rows(written, self._separator)
+        rows = csv_rows(written, separator)
         if len(columns[0]) > len(records):
             return [("\r\n".join(islice(rows, count)) + "\r").encode() for count in counts]
         return [f"{row}\r".encode() for row in rows]

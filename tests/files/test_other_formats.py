@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from qingliu.schemas.errors import InputError
 from qingliu.streams.sources.arrays import split_items
-from qingliu.streams.sources.files import list_files, read_file
+from qingliu.streams.sources.files import read_file
+from qingliu.streams.sources.inputs import list_files
 from tests.files.samples import HEADER, outcomes, records, write
 from tests.support import make_feed
 

@@ -33,10 +33,10 @@ def words(text, tagged):
 
 def test_it_finds_organisations_people_and_places(tagger):
     text = "中标人：青岛市第一建筑工程有限公司，联系人王建国在济南"
-    assert [(text[start:end], kind) for start, end, kind, _ in tagger.tag([text])[0].entities] == [
-        ("青岛市第一建筑工程有限公司", "organization"),
-        ("王建国", "person"),
-        ("济南", "place"),
+    assert [word for word in words(text, *tagger.tag([text])) if word[1].isupper()] == [
+        ("青岛市第一建筑工程有限公司", "ORG"),
+        ("王建国", "PER"),
+        ("济南", "LOC"),
     ]
 
 

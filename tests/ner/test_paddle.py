@@ -18,7 +18,7 @@ pytestmark = [pytest.mark.paddle, pytest.mark.filterwarnings("ignore")]  # Paddl
 
 LABELS = {
     "accurate": {
-        "组织机构类_企事业单位": "ORG-company",
+        "组织机构类_企事业单位": "ORG",
         "组织机构类_概念": "n",
         "人物类_实体": "PER",
         "世界地区类": "LOC",

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qingliu.processors.ner import Entity, Tagged, Tagger, Word
+from qingliu.processors.ner import Tagged, Tagger, Word
 from qingliu.processors.ner.tagged import CODES
 from qingliu.processors.ner.tagger import LONGEST_CACHED
 from qingliu.schemas.errors import ModelError
@@ -85,7 +85,6 @@ def test_the_probe_reaches_the_model_every_time():
         tagger.probe()
 
 
-def test_words_and_entities_are_read_from_marks():
-    tagged = Tagged(bytes([CODES["ORG-medical"], 0, 0, CODES["w"], CODES["PER"], 0]))
-    assert tagged.words == [Word(0, 3, "ORG-medical"), Word(3, 4, "w"), Word(4, 6, "PER")]
-    assert tagged.entities == [Entity(0, 3, "organization", "medical"), Entity(4, 6, "person")]
+def test_words_are_read_from_marks():
+    tagged = Tagged(bytes([CODES["ORG"], 0, 0, CODES["w"], CODES["PER"], 0]))
+    assert tagged.words == [Word(0, 3, "ORG"), Word(3, 4, "w"), Word(4, 6, "PER")]
