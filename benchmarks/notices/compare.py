@@ -76,6 +76,7 @@ def _ours(warm_up: list[bytes], lines: list[bytes], hit_rates: list[float]) -> t
     with measure(len(lines)) as cost:
         for start in range(0, len(lines), NOTICES):
             output += _records(feed, lines[start : start + NOTICES])
+    cost.peak_memory = None  # this process has held the other jobs' data
     hit_rates.append(tagger.hits / max(1, tagger.hits + tagger.misses))
     return cost, output
 

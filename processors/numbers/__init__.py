@@ -9,10 +9,10 @@ from ...dicts.ranges import Ranges, load_ranges
 from ...schemas.phones import NumberType, PhoneNumber
 from ...schemas.settings import Settings
 from ..markup import INVISIBLE, has_no_markup, strip_markup, strip_with_offsets
-from .context import CODES, label_before
 from .folding import FOLDED, NUMERALS, fold
 from .grammar import EXTENSION, USUAL
 from .scanner import Found, digits_of, is_plain_mobile, scan
+from .usual import read_usual
 
 __all__ = ["DIAL_PREFIXES", "find_phones", "is_plain_mobile", "numbers_in", "read_number"]
 
@@ -23,10 +23,6 @@ _SHORTEST = 3
 _is_botched_mobile = re.compile(r"1[3-9](?:[0-9]{7,8}|[0-9]{10})|1[0-2][0-9]{9}").fullmatch
 """A digit too few, too many or wrong: the commonest wrong numbers, and no other kind's shape."""
 _is_usual = USUAL.fullmatch
-_WORDS = rf"(?:(?![{NUMERALS}])[\u4e00-\u9fff]){{1,6}}+"
-_name = re.compile(rf"{_WORDS}[ ：]?").match
-_listed_usual = re.compile(rf"(?:{USUAL.pattern})(?:\Z|[、，；,;/]\ ?|（{_WORDS}）\Z)", USUAL.flags).match
-"""A shortcut: most cells are a list of usual spellings, perhaps with a name before it and a remark after."""
 _needs_care = re.compile(f"[<&{INVISIBLE}{FOLDED}{NUMERALS}]").search
 _THOUSANDS = re.compile(r"\s*+(1[3-9](?:,\d{3}){3})(?:\.0+)?\s*+", re.ASCII)
 _LEADER = re.compile(r"(?i:\W*+(?:tel:)?)")
@@ -42,16 +38,8 @@ def find_phones(
 
 def numbers_in(cell: str, ranges: Ranges, area_code: str | None) -> list[PhoneNumber]:
     """`find_phones`, for a caller that holds the table."""
-    numbers, at = [], 0
-    if cell >= "一" and (name := _name(cell)) and label_before(cell, name.end()) not in CODES:
-        at = name.end()
-    while usual := _listed_usual(cell, at):
-        kind: Any = usual.lastgroup
-        number, span = usual[kind].replace("-", "").replace(" ", ""), (at, usual.end(kind))
-        province, city, code, zip_code, operator = ranges.locate(number)
-        numbers.append(PhoneNumber(number, None, kind, province, city, code, zip_code, operator, span))
-        if (at := usual.end()) == len(cell):
-            return numbers
+    if usual := read_usual(cell, ranges):
+        return usual
     numbers = []
     for number, extension, kind, start, end in _scan_cell(cell, area_code):
         province, city, code, zip_code, operator = ranges.locate(number)

@@ -216,12 +216,18 @@ def test_the_shortcut_agrees_with_the_grammar(written):
     assert read_number(written) == read_number(written + " ")
 
 
+LISTED = st.tuples(
+    st.from_regex(USUAL, fullmatch=True) | st.sampled_from(["（0571）8765432", "(010)62345678"]),
+    st.sampled_from(["", "", "转801", "-8", "-123456"]),
+)
+
+
 @settings(max_examples=500)
 @given(
     st.sampled_from(
         ["", "王芳", "王芳 ", "电话：", "订单号", "编号：", "邮编", "卡号", "张三", "转", "金额 "]
     ),
-    st.lists(st.from_regex(USUAL, fullmatch=True), min_size=1, max_size=3),
+    st.lists(LISTED.map("".join), min_size=1, max_size=3),
     st.sampled_from([*"、，；,;/", ", ", "/ "]),
     st.sampled_from(["", "；", "（微信同号）", "（元）", "（总机）"]),
 )
