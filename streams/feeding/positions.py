@@ -1,4 +1,4 @@
-"""Where `feed` has got to. Users keep these across releases: a change needs a new `FORMAT`.
+"""Where `feed` has got to. Users keep these across releases: a change needs a new format number.
 
 A message's key is `lease/source/slot`. Its value is the format's number, then one of the types below as JSON.
 """
