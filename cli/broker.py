@@ -19,7 +19,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--data-dir", type=Path, metavar="DIR", help="keep the topics here (default: deleted on exit)"
     )
-    parser.add_argument("--kafka", metavar="VERSION", help="such as 3.9 (default: the newest pinned one)")
+    parser.add_argument(
+        "--kafka", metavar="VERSION", help="such as 3.9 (default: that of the data, else 4.2)"
+    )
 
 
 def run(args: Namespace, settings: "Settings") -> None:

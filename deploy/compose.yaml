@@ -3,7 +3,7 @@ name: qingliu
 
 services:
   kafka:
-    image: apache/kafka:4.4.0
+    image: apache/kafka:${KAFKA_VERSION:-4.2.2}
     restart: unless-stopped
     ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]

@@ -1,6 +1,8 @@
 """The ledger: every stage's checkpoints, and the counts that they add up to."""
 
 import asyncio
+import logging
+import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 
@@ -12,8 +14,14 @@ from .formats import Checkpoint, Plan, body_of, stamp
 from .kafka import EARLIEST, LATEST, Log, Outbox, recreated
 from .topology import Topology
 
+logger = logging.getLogger(__name__)
+
 REDRIVE = "redrive"
 _PLAN = b"plan"
+_HANGING = (
+    "%s: the transaction at offset %d is still open after %.0f s, and holds up all work. "
+    'Kafka may have lost it: see "Kafka 4.3 and 4.4" in docs/guarantees.md'
+)
 _decode = msgspec.json.Decoder(Checkpoint).decode
 
 
@@ -57,6 +65,8 @@ class Ledger:
         """Catch up. If `complete`, wait out open transactions, as committed ones may lie behind them."""
         topic = self.topology.ledger
         end = (await self._log.offsets(topic, LATEST)).get(0, 0)
+        patience = 2 * self.topology.feed.shared.transaction_timeout / 1000
+        began = time.monotonic()
         while self._offset < end:
             async with self._reading:
                 (fetched,) = await self._log.fetch(topic, {0: self._offset})
@@ -70,6 +80,9 @@ class Ledger:
             if fetched.stable <= fetched.offset < end and not fetched.lost:
                 if not complete:
                     return
+                if (waited := time.monotonic() - began) > patience:
+                    patience *= 2
+                    logger.warning(_HANGING, topic, fetched.stable, waited)
                 await asyncio.sleep(0.05)
 
     def latest(self, blank: Checkpoint) -> Checkpoint:

@@ -20,10 +20,12 @@ from filelock import FileLock, Timeout
 from ...schemas.errors import BrokerError, UsageError
 from . import watchdog
 from .config import HOST, JAVA_OPTIONS, Ports, Security, server_properties
-from .install import Progress, find_jars, find_java
+from .install import DEFAULT_VERSION, Progress, find_jars, find_java, pinned
 
 START_SECONDS = 180
 STOP_SECONDS = 20
+_UNMARKED_VERSION = "4.4.0"
+"""What made the data folders of Qingliu 0.1.0, which do not say."""
 
 
 class EmbeddedKafka:
@@ -95,7 +97,7 @@ class EmbeddedKafka:
                 Ports(_reserve(stack, self._port and self._port + node), _reserve(stack), _reserve(stack))
                 for node in self._nodes
             ]
-            jars = os.pathsep.join(map(str, find_jars(self._version, self._progress)))
+            jars = os.pathsep.join(map(str, find_jars(self._version, self._progress, self._data_version())))
             # Compression libraries unpack themselves into Java's temporary folder.
             options = [*JAVA_OPTIONS, f"-Djava.io.tmpdir={self._scratch}", *self._java_options]
             self._java = [java, *options, "-cp", jars]
@@ -152,6 +154,13 @@ class EmbeddedKafka:
             ) from None
         if (kept := len(list(self._data.glob("node-*/")))) not in (0, len(self._nodes)):
             raise UsageError(f"{self._data} holds the data of {kept} node(s), not of {len(self._nodes)}")
+
+    def _data_version(self) -> str:
+        """The Kafka that the data was made with, or is about to be. An older one could not open it."""
+        mark = self._data / "kafka-version"
+        if not any(self._data.glob("node-*/meta.properties")):
+            mark.write_text(pinned(self._version or DEFAULT_VERSION))
+        return mark.read_text().strip() if mark.exists() else _UNMARKED_VERSION
 
     def _format(self) -> None:
         """Write each node's settings, and format its data unless an earlier run has."""

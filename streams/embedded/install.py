@@ -22,7 +22,8 @@ Progress = Callable[[int, int | None], None]
 """Called with the jars fetched so far and their number. Never called when all are in the cache."""
 
 PINS = {path.stem.removeprefix("kafka-"): path for path in Path(__file__).parent.glob("kafka-*.txt")}
-DEFAULT_VERSION = "4.4.0"
+DEFAULT_VERSION = "4.2.2"
+"""The newest that passes the fault suite. In 4.3 and 4.4 a crash can leave a commit open (KAFKA-20734)."""
 LOGGER = "org.slf4j:slf4j-simple:1.7.36"
 OWN_CLUSTER = "or use a Kafka of your own with --broker (`qingliu clean` needs none)"
 
@@ -57,7 +58,14 @@ def find_java() -> str:
     )
 
 
-def find_jars(version: str | None, progress: Progress | None = None) -> list[Path]:
+def pinned(version: str) -> str:
+    """The pinned version that starts so, as 3.9.2 does with `3.9`. Any other stays as it is."""
+    return next((each for each in (DEFAULT_VERSION, *PINS) if f"{each}.".startswith(f"{version}.")), version)
+
+
+def find_jars(
+    version: str | None, progress: Progress | None = None, default: str = DEFAULT_VERSION
+) -> list[Path]:
     """Kafka's class path: that of KAFKA_HOME unless it holds another version, else the pinned jars."""
     if home := os.environ.get("KAFKA_HOME"):
         libs = Path(home, "libs").absolute()
@@ -68,8 +76,7 @@ def find_jars(version: str | None, progress: Progress | None = None) -> list[Pat
                 f"KAFKA_HOME is {home}, but {libs} holds no Kafka. Point it to an unpacked binary "
                 "release of Apache Kafka, or unset it to have the jars fetched"
             )
-    version = next((pinned for pinned in PINS if f"{pinned}.".startswith(f"{version}.")), version)
-    version = version or DEFAULT_VERSION
+    version = pinned(version or default)
     if version not in PINS:
         raise UsageError(
             f"Kafka {version} is not pinned: choose {' or '.join(sorted(PINS))}, or set KAFKA_HOME"

@@ -141,6 +141,16 @@ def test_three_nodes_outlive_the_loss_of_any_one(version):
         assert read(kafka.address, "t") == [b"committed", b"0", b"1", b"2"]
 
 
+def test_a_data_folder_of_the_first_release_opens_with_its_own_kafka(tmp_path):
+    with kafka_or_skip(data_dir=tmp_path, version="4.4") as kafka:
+        create_topic(kafka.address, "t")
+        send(kafka.address, "t", [b"kept"])
+    assert (tmp_path / "kafka-version").read_text() == "4.4.0"
+    (tmp_path / "kafka-version").unlink()
+    with kafka_or_skip(data_dir=tmp_path) as kafka:
+        assert read(kafka.address, "t") == [b"kept"]
+
+
 def in_sync(address):
     topics = Producer(config(address)).list_topics(timeout=60).topics
     assert "__transaction_state" in topics

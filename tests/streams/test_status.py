@@ -1,7 +1,7 @@
 import json
 import subprocess
 
-from tests.rig import call
+from tests.rig import call, eventually
 from tests.support import QINGLIU
 
 
@@ -21,6 +21,21 @@ def test_wait_times_out_while_work_is_left(rig):
     late = rig.run("status", "calls", "--json", "--wait", 5, "--verify", expect=1)
     assert json.loads(late.stdout)["calls"]["in_flight"] == 5
     assert "Is a worker running?" in late.stderr
+
+
+def test_a_transaction_that_holds_up_the_ledger_is_named_and_waited_for(rig):
+    rig.configure(transaction_timeout="1s")
+    rig.create("ledger", {"cleanup.policy": "compact"}, partitions=1)
+    holder = rig.producer(**{"transactional.id": rig.prefix})
+    holder.init_transactions()
+    holder.begin_transaction()
+    holder.produce(rig.topic("ledger"), b"never committed", b"key")
+    holder.flush()
+    rig.worker()
+    rig.send([call(1)])
+    eventually(lambda: "the transaction at offset 0 is still open" in rig.log())
+    holder.abort_transaction()
+    assert rig.status()["clean"] == 1
 
 
 def test_verify_notices_a_message_that_the_ledger_never_counted(rig):
