@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...schemas.letters import Kind
 from ..numbers.context import CODES, continues_as_other, inside_code, label_before
-from ..numbers.grammar import COMPACT_DATE, DAY, ID_NUMBER, MARKS, PROVINCE
+from ..numbers.grammar import ID_NUMBER, MARKS, PROVINCE
 from ..numbers.scanner import is_plain_mobile
 from .spans import Span
 
@@ -17,13 +17,14 @@ _GROUP = re.compile(r"(?:[\s-]++|\.(?=\d{4}(?:\.\d|(?<=\.\d{4}\.\d{4}))))?(\d++[
 _LABELLED_GROUP = re.compile(rf"(?:[\s-]++|[{MARKS},，](?=\d{{3}}))?(\d++[Xx×]?)", re.ASCII)
 _OPENS_WITH_A_PHONE = re.compile(r"(?:1[3-9]\d\D+\d{4}\D+\d{4}|0\d{2,3}\D+\d{7,8})(?!\d)", re.ASCII).match
 _PHONE_GOES_ON = re.compile(r"[\s-]\d{4}[\s-]?\d{3,4}(?!\d)", re.ASCII).match
+_DAY = r"(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 # The old form of 15 digits, then the new one with a digit dropped or added, a wrong date, or a wrong region.
 _LIKE_AN_ID = re.compile(
-    rf"{PROVINCE}(?:\d{{4}}[2-9]\d{DAY}\d{{3}}|\d{{3,5}}(?:19\d|20[0-2])\d{DAY}\d{{2,4}}[\dX]"
-    rf"|\d{{4}}(?:19\d|20[0-2])\d{{8}}[\dX])|\d{{17}}X|(?!20)\d{{6}}19[3-9]\d{DAY}\d{{4}}"
+    rf"{PROVINCE}(?:\d{{4}}[2-9]\d{_DAY}\d{{3}}|\d{{3,5}}(?:19\d|20[0-2])\d{_DAY}\d{{2,4}}[\dX]"
+    rf"|\d{{4}}(?:19\d|20[0-2])\d{{8}}[\dX])|\d{{17}}X|(?!20)\d{{6}}19[3-9]\d{_DAY}\d{{4}}"
 ).fullmatch
 _LIKE_A_CARD = re.compile(r"(?:[3-6]\d|9[459])\d{14,17}|3[47]\d{13}").fullmatch
-_OPENS_WITH_A_DATE = re.compile(COMPACT_DATE).match
+_OPENS_WITH_A_DATE = re.compile(rf"(?:19|20)\d\d{_DAY}").match
 _DOUBLED = str.maketrans("0123456789", "0246813579")
 _NO_MATCH, _BY_LABEL, _BY_SHAPE, _BY_CHECK_DIGIT = range(4)
 

@@ -288,3 +288,7 @@ def test_the_library_calls_import_nothing_heavy():
         "print(*{'faust', 'aiokafka', 'onnxruntime', 'phonenumbers'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""
+
+
+def test_a_date_with_an_unknown_day_is_no_local_number():
+    assert numbers("20240100") == []
