@@ -15,11 +15,11 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from .batches import attempt, lengths
+from .columnar.text import QUOTE
 from .columns import Columns
 from .feed import Layout, Row, Table
 
 _Positions = NDArray[np.int64]
-_QUOTE = ord('"')
 
 
 class ObjectShape:
@@ -171,10 +171,10 @@ class LineShape:
         odd = np.diff(firsts) != self._width
         odd |= self._ODD_START[data[ends - sizes]] | self._LINE_END[data[ends - 1]]
         starts, firsts = np.concatenate([[0], gaps[:-1] + 1]), firsts[:-1]
-        quoted = data[starts] == _QUOTE
+        quoted = data[starts] == QUOTE
         if quoted.any():
-            closed = quoted & (data[gaps - 1] == _QUOTE) & (gaps - starts > 1)
-            marks = np.flatnonzero((data == _QUOTE) | (data == ord("\r")) | (data == ord("\n")))
+            closed = quoted & (data[gaps - 1] == QUOTE) & (gaps - starts > 1)
+            marks = np.flatnonzero((data == QUOTE) | (data == ord("\r")) | (data == ord("\n")))
             others = np.diff(marks.searchsorted(ends), prepend=0) - 2 * np.add.reduceat(closed, firsts)
             odd |= np.logical_or.reduceat(quoted, firsts) & (others != 0)
         return _Survey(gaps, firsts, quoted, odd)

@@ -11,7 +11,7 @@ from .outputs import read_output
 from .sinks import Write
 from .sinks.output import output_file
 from .sinks.table import Outcome, Table
-from .sinks.text import TextFormat, write_lines
+from .sinks.text import TextFormat
 from .topology import Topology
 
 FORMATS = {"csv": "csv", "tsv": "tsv", "jsonl": "jsonl", "ndjson": "jsonl", "parquet": "parquet"}
@@ -78,7 +78,7 @@ def _file_sink(destination: str, format: str, table: Table, follow: bool) -> Ite
 
         def write(records: Sequence[bytes]) -> None:
             if records:
-                write_lines(file, text.render(records))
+                file.writelines((b"\n".join(text.render(records)), b"\n"))
             else:
                 file.flush()
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any
 
 from ..delimited import csv_rows
 from .columns import Kind
@@ -42,11 +42,6 @@ class TextFormat:
         if len(columns[0]) > len(records):
             return [("\r\n".join(islice(rows, count)) + "\r").encode() for count in counts]
         return [f"{row}\r".encode() for row in rows]
-
-
-def write_lines(file: BinaryIO, lines: Sequence[bytes]) -> None:
-    if lines:
-        file.writelines((b"\n".join(lines), b"\n"))
 
 
 def _written(kind: Kind, cells: list[Any]) -> list[str]:
